@@ -1,0 +1,1 @@
+"""Turn what callers bring into events: messages, documents, files and distilled notes."""

@@ -1,0 +1,1 @@
+"""Events, results and errors: the values that every other layer passes around."""

@@ -1,0 +1,48 @@
+"""An entry of the log, as callers see it."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+EventKind = Literal["message", "document", "fact", "item", "distilled", "tombstone"]
+
+
+class Event(BaseModel):
+    """One thing that the memory was told.
+
+    `at` is when it happened and `recorded_at` when the log took it, both in UTC. `seq` counts
+    from one within the scope. `data` holds what only its kind has:
+
+    - message: `content`, `tool_calls` and `tool_call_id`, when it has tool calls or answers one
+    - fact: `op` (set, add or end), `subject`, `predicate`, `value`, `valid_to`, `pinned`
+    - item: `value`
+    - distilled: `turns`, `observations`, `facts`
+    - tombstone: `erased`, the `seq` of each event that it erased
+    """
+
+    model_config = ConfigDict(frozen=True)
+
+    id: str
+    seq: int
+    kind: EventKind
+    at: datetime
+    recorded_at: datetime
+    text: str = ""
+    role: str | None = None
+    speaker: str | None = None
+    session: str | None = None
+    key: str | None = None
+    source: str | None = None
+    metadata: dict[str, Any] = Field(default_factory=dict)
+    data: dict[str, Any] = Field(default_factory=dict)
+
+    @property
+    def citation(self) -> str:
+        """What a context prints to cite this event. `Memory.get` resolves it."""
+        return cite(self.id)
+
+
+def cite(event_id: str) -> str:
+    """The citation of a whole event."""
+    return f"#{event_id}"

@@ -1,0 +1,103 @@
+"""What the memory answers with."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+HitKind = Literal["message", "fact", "document", "observation", "item"]
+
+
+class _Result(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Hit(_Result):
+    """A recalled message, fact, document chunk, distilled observation or item.
+
+    `signals` maps each named signal to its share of `score`. Scores order one result only.
+    `outdated` says that something later has replaced it.
+    """
+
+    id: str
+    event_id: str
+    scope: str
+    kind: HitKind
+    text: str
+    score: float
+    at: datetime
+    citation: str
+    role: str | None = None
+    speaker: str | None = None
+    session: str | None = None
+    source: str | None = None
+    outdated: bool = False
+    metadata: dict[str, Any] = Field(default_factory=dict)
+    signals: dict[str, float] = Field(default_factory=dict)
+
+
+class Context(_Result):
+    """Text ready for a prompt, the hits in it, and its size. False when it is empty."""
+
+    text: str = ""
+    hits: list[Hit] = Field(default_factory=list)
+    tokens: int = 0
+
+    def __bool__(self) -> bool:
+        return bool(self.text)
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Fact(_Result):
+    """A value and its window, which includes `valid_from` and excludes `valid_to`."""
+
+    id: str
+    event_id: str
+    subject: str
+    predicate: str
+    value: str
+    valid_from: datetime
+    valid_to: datetime | None
+    pinned: bool
+    citation: str
+
+
+class Verification(_Result):
+    """Whether the hash chains hold. If not, `problem` and `event_id` name the first fault.
+
+    `heads` maps each scope to its newest hash: kept elsewhere, it shows a later rewrite.
+    """
+
+    ok: bool
+    events: int
+    problem: str | None = None
+    event_id: str | None = None
+    heads: dict[str, str] = Field(default_factory=dict)
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+
+class Stats(_Result):
+    """Counts for one scope. `pending` is the number of events that still wait for the encoder."""
+
+    scope: str
+    events: int
+    messages: int
+    documents: int
+    facts: int
+    erased: int
+    vectors: int
+    pending: int
+    embedder: str | None
+
+
+class ImportReport(_Result):
+    """What an import did. `skipped` maps each file that was passed over to the reason."""
+
+    files: int
+    written: int
+    unchanged: int
+    skipped: dict[str, str] = Field(default_factory=dict)

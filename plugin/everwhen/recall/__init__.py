@@ -1,0 +1,1 @@
+"""From a question to candidates, signals, a ranking and a context."""

@@ -1,0 +1,1 @@
+"""Words, identifiers, dates and statements: pure functions over text."""

@@ -1,0 +1,68 @@
+"""The memory operations that a model may call, the same in every framework."""
+
+from collections.abc import Collection
+from datetime import datetime
+
+from everwhen.memory import Memory
+from everwhen.model import checks
+from everwhen.model.results import Fact
+from everwhen.recall.rendering import as_data, render_hits
+
+
+class MemoryTools:
+    """Tools for a model, bound to one memory so that the model never chooses a scope.
+
+    Each takes and returns plain text, and its docstring is written for the model. A bad argument
+    raises `InvalidArgumentError`, whose message is fit to hand back to the model.
+    """
+
+    def __init__(self, memory: Memory, *, also_read: Collection[str] = ()) -> None:
+        self._memory = memory
+        self._also_read = checks.names(also_read, "also_read")
+
+    def recall(self, query: str, as_of: str | None = None) -> str:
+        """Search long-term memory for earlier conversations, facts and documents.
+
+        Give `as_of`, an ISO date such as 2025-03-01, to ask what was true at that time.
+        """
+        options = {"as_of": as_of or None, "also_read": self._also_read}
+        context = self._memory.context(query, **options)  # type: ignore[arg-type]
+        if any(hit.signals for hit in context.hits):
+            return context.text
+        # The model asked, so near misses help it more than silence would.
+        hits = self._memory.recall(query, k=5, **options)  # type: ignore[arg-type]
+        return render_hits([*context.hits, *hits], query) or "Nothing is remembered about that."
+
+    def remember(self, text: str) -> str:
+        """Save something worth knowing in later conversations, as one self-contained statement."""
+        return f"Remembered as {self._memory.add(text, role='assistant').citation}."
+
+    def set_fact(
+        self, subject: str, predicate: str, value: str, valid_from: str | None = None
+    ) -> str:
+        """Set the current value of a fact, replacing the value before it.
+
+        For example subject "user", predicate "lives_in", value "Lisbon". Give `valid_from`, an
+        ISO date, if it became true before today.
+        """
+        event = self._memory.set_fact(subject, predicate, value, valid_from=valid_from or None)
+        return f"Set, as {event.citation}."
+
+    def history(self, subject: str, predicate: str | None = None) -> str:
+        """List how the facts about a subject, such as "user", have changed, oldest first."""
+        facts = self._memory.history(subject, predicate or None)
+        return "\n".join(map(_line, facts)) or "No facts are known about that."
+
+    def forget(self, citation: str) -> str:
+        """Erase one memory for good, by the citation that recall showed. Only if the user asks."""
+        erased = self._memory.forget(citation)
+        return "Forgotten." if erased else "There is no memory with that citation."
+
+
+def _line(fact: Fact) -> str:
+    window = f"{_day(fact.valid_from)} to {_day(fact.valid_to)}"
+    return as_data(f"[{fact.citation}] {window}: {fact.subject} {fact.predicate} {fact.value}")
+
+
+def _day(moment: datetime | None) -> str:
+    return moment.date().isoformat() if moment else "now"
