@@ -1,0 +1,223 @@
+"""Remove keys, tokens and passwords from text before it reaches the log.
+
+Every repeat in these patterns is possessive or bounded, so the cost is linear in the text.
+"""
+
+import re
+import string
+from collections.abc import Sequence
+from typing import Any
+
+from everwhen.model.errors import InvalidArgumentError
+
+MARK = "[redacted]"
+
+# A key may follow the letter of an escape, as in JSON's \n or a URL's %3D.
+_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%3D)|(?<=%20))"
+_VENDOR_KEYS = (
+    r"sk-(?:proj|ant|svcacct|admin)-(?=[\w-]{0,60}[A-Z0-9])[\w-]{20}",  # OpenAI, Anthropic
+    r"sk-(?:[a-z0-9]{1,10}-){0,2}[A-Za-z0-9]{20}",  # OpenAI, OpenRouter, DeepSeek
+    r"(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16}",  # Stripe
+    r"(?:AKIA|ASIA)[A-Z0-9]{16}(?![A-Za-z0-9])",  # AWS
+    r"AIza[\w-]{30}|ya29\.[\w-]{20}|GOCSPX-[\w-]{20}",  # Google
+    r"gh[pousr]_[A-Za-z0-9]{20}|github_pat_[A-Za-z0-9]{20}|gl(?:pat|rt|dt)-[\w-]{20}",
+    r"(?:xox[abeprs]|xapp)-\d[\w-]{14}",  # Slack
+    r"(?:hf|gsk|r8|npm|lsv2_pt|lsv2_sk|dop_v1|shpat|shpss|lin_api|ntn|sbp)_[A-Za-z0-9]{30}",
+    r"(?:xai|pplx|tvly(?:-dev|-prod)?)-[A-Za-z0-9]{30}|(?:pcsk_|nvapi-|pypi-AgE)[\w-]{40}",
+    r"SG\.[\w-]{16,32}+\.[\w-]{16}|dapi[0-9a-f]{32}",  # SendGrid, Databricks
+)
+_TOKEN = re.compile(
+    rf"(?=[ASGdeghlnprstwxy]){_START}(?:(?:{'|'.join(_VENDOR_KEYS)})[\w-]*+"
+    r"|(?<![_-])eyJ[\w-]{8,}+\.[\w-]{2,}+\.[\w-]*+(?:\.[\w-]{8,}+){0,3})",
+    re.ASCII,
+)
+_WEBHOOK = re.compile(r"(hooks\.slack\.com/services/|discord\.com/api/webhooks/)[\w/-]{20,}+")
+_BEARER = re.compile(r"((?:[Bb]earer|BEARER)[ \t]{1,8}+)([\w.~+/-]{11,}[\w~+/-]=*+)", re.ASCII)
+_URL_PASSWORD = re.compile(
+    r"(:\\?/\\?/[^\s:/\"'<>\[]{0,256}+:)(?!\d{1,5}[?#,;)])([^\s/\"'<>\\]{1,1024})(?=@[\w\[])"
+)
+_PRIVATE_KEY = re.compile(
+    r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+    r"(?:(?:[^-]++|-(?!----))*+-----END [A-Z0-9 ]{1,50}+-----"
+    # A key that was cut short has no last line.
+    r"|(?:(?:\s|\\++[nr])++(?:[A-Za-z0-9+/=]{16,}+|(?:Proc-Type|DEK-Info): [\w,-]++))++)"
+)
+_BASE64 = re.compile(r"[A-Za-z0-9+/]{16}")
+_LINE_BREAK = re.compile(r"\r?\n")
+
+_NAME = (
+    r"pass(?:word|wd|phrase)|pwd|secret|token|authorization"
+    r"|(?:api|access|secret|private|account|signing|encryption)[_ -]?key"
+)
+_NAME_HINTS = ("passw", "passphrase", "pwd", "secret", "token", "authorization", "key")
+_SECRET_KEY = re.compile(rf"(?:{_NAME})s?\Z", re.IGNORECASE)
+_ASSIGNMENT = re.compile(
+    rf"(?=[pstaePSTAE])(?P<name>(?i:{_NAME}))(?:\\{{0,15}}+[\"']\]?|\*\*)?"
+    r"(?P<sign>[ \t]{0,40}+(?::=|=>|:(?:\*\*)?|=(?!=))[ \t]{0,40}+)"
+    r"(?:\"(?P<double>(?:[^\"\\\n]|\\.){1,4096}+)\""
+    r"|'(?P<single>(?:[^'\\\n]|\\.){1,4096}+)'"
+    r"|(?P<quote>\\{1,15}+[\"']|`)(?P<escaped>[^\n]{1,4096}?)(?<!\\)(?P=quote)"
+    r"|(?P<scheme>(?i:bearer|basic|token) )?(?P<bare>[^\s\"'`\\,;&<>()\[\]{}]++))",
+    re.ASCII,
+)
+_PLACEHOLDER = re.compile(
+    r"(?:bearer |basic )?(?:\[redacted\]|\$[a-z_]++|\$?\{[^{}]*+\}|\{\{.*\}\}|<[^<>]*+>|%s"
+    r"|[*x.…]++|your[_ -][a-z_ -]++)",
+    re.IGNORECASE,
+)
+_CODE = re.compile(
+    r"(?i:none|null|nil|true|false|undefined|str|string|bytes|text|any|required|optional)"
+    r"|[A-Za-z_]\w*+(?:\.[A-Za-z_]++)++|(?=[A-Za-z_]++\Z).*(?i:pass|pwd|secret|token|key).*"
+    r"|[$%*:=|~./-][A-Za-z_./]*+"
+)
+_WORDS = re.compile(r"(?:[^\W\d]|[’*-])++[.!?:]*+")
+_MIXED_CASE = re.compile(r"[a-z][A-Z]{2}")
+
+# Every vendor's key holds a long unbroken run, and prose has none: one C-speed pass tells.
+_RUN_CHARACTERS = (string.ascii_letters + string.digits + "_-.").encode()
+_RUN_TABLE = bytes(120 if byte in _RUN_CHARACTERS else 32 for byte in range(256))
+_RUN = b"x" * 20
+
+
+class Redactor:
+    """Replaces secrets with `[redacted]`, and keeps the number of lines."""
+
+    def __init__(self, extra: Sequence[str | re.Pattern[str]] = ()) -> None:
+        if isinstance(extra, str | bytes) or not isinstance(extra, Sequence):
+            raise InvalidArgumentError(
+                f"redact must be True, False or a list of patterns, not {extra!r:.80}."
+            )
+        self._extra = [_compile(pattern) for pattern in extra]
+
+    def text(self, text: str) -> str:
+        """The text without its secrets."""
+        # Removing one secret can lay bare the start of another.
+        for _ in range(4):
+            before, text = text, self._once(text)
+            if text == before:
+                break
+        return text
+
+    def value(self, value: Any) -> Any:
+        """A copy of a JSON value without its secrets, in keys as well as values."""
+        return self._walk(value, "")
+
+    def _walk(self, value: Any, name: str) -> Any:
+        if isinstance(value, str):
+            if name and _is_secret(name, value):
+                return _blank(value)
+            return self.text(value)
+        if isinstance(value, list | tuple):
+            return [self._walk(item, name) for item in value]
+        if not isinstance(value, dict):
+            return value
+        clean: dict[Any, Any] = {}
+        for key, item in value.items():
+            if not isinstance(key, str):
+                clean[key] = self._walk(item, "")
+                continue
+            found, shown = _SECRET_KEY.search(key[-24:]), self.text(key)
+            # Two secret keys must not become one and lose a value.
+            while shown != key and (shown in clean or shown in value):
+                shown = f"{shown} {len(clean)}"
+            clean[shown] = self._walk(item, found[0] if found else "")
+        return clean
+
+    def _once(self, text: str) -> str:
+        if _RUN in text.encode("ascii", "replace").translate(_RUN_TABLE):
+            text = _TOKEN.sub(MARK, text)
+            text = _WEBHOOK.sub(rf"\1{MARK}", text)
+        if "PRIVATE KEY" in text:
+            text = _PRIVATE_KEY.sub(_private_key, text)
+        if "@" in text:
+            text = _URL_PASSWORD.sub(_url_password, text)
+        lowered = text.lower()
+        if "bearer" in lowered:
+            text = _BEARER.sub(_bearer, text)
+        if (":" in text or "=" in text) and any(hint in lowered for hint in _NAME_HINTS):
+            text = _ASSIGNMENT.sub(_assignment, text)
+        for pattern in self._extra:
+            text = pattern.sub(_extra_match, text)
+        return text
+
+
+def _compile(pattern: object) -> re.Pattern[str]:
+    try:
+        compiled = re.compile(pattern) if isinstance(pattern, str) else pattern
+    except (re.error, OverflowError) as error:
+        raise InvalidArgumentError(
+            f"The redact pattern {pattern!r:.80} is not a regular expression: {error}."
+        ) from None
+    if not isinstance(compiled, re.Pattern) or not isinstance(compiled.pattern, str):
+        raise InvalidArgumentError(
+            f"A redact pattern must be a string or a compiled text pattern, not {pattern!r:.80}."
+        )
+    return compiled
+
+
+def _blank(secret: str) -> str:
+    return MARK + "".join(_LINE_BREAK.findall(secret))
+
+
+def _private_key(match: re.Match[str]) -> str:
+    return _blank(match[0]) if _BASE64.search(match[0]) else match[0]
+
+
+def _url_password(match: re.Match[str]) -> str:
+    return match[0] if _PLACEHOLDER.fullmatch(match[2]) else match[1] + MARK
+
+
+def _bearer(match: re.Match[str]) -> str:
+    return match[1] + MARK if _looks_random(match[2]) else match[0]
+
+
+def _extra_match(match: re.Match[str]) -> str:
+    start, end = match.span()
+    around = match.string[max(0, end - len(MARK)) : start + len(MARK)]
+    return match[0] if not match[0].strip() or MARK in around else _blank(match[0])
+
+
+def _assignment(match: re.Match[str]) -> str:
+    part = next(part for part in ("double", "single", "escaped", "bare") if match[part])
+    value = match[part]
+    # In input("Password: ") the quote ends a string; it doesn't open one.
+    is_value = _is_literal(match) if part == "bare" else value[0] not in " ),;"
+    if not is_value or not _is_secret(match["name"], value):
+        return match[0]
+    return (
+        match.string[match.start() : match.start(part)]
+        + MARK
+        + match.string[match.end(part) : match.end()]
+    )
+
+
+def _is_literal(match: re.Match[str]) -> bool:
+    """Whether an unquoted value is the secret itself, rather than code or prose."""
+    value, after = match["bare"], match.string[match.end() : match.end() + 1]
+    if value.lower() in ("bearer", "basic") or _CODE.fullmatch(value):
+        return False
+    if not _WORDS.fullmatch(value):
+        return after not in ("(", "[") or not value.replace(".", "").isidentifier()
+    if _looks_random(value):
+        return after not in ("(", "[")
+    if match["sign"] == "=":
+        return after not in ("(", "[", ",", ")")
+    is_setting = match["sign"] == ": " and after in ("", "\r", "\n", "\\") and value.isalpha()
+    return is_setting and match["name"].lower().startswith("pass")
+
+
+def _is_secret(name: str, value: str) -> bool:
+    if not value.strip() or _PLACEHOLDER.fullmatch(value.strip()):
+        return False
+    name = name.lower()
+    if name == "pwd":
+        # The shell's PWD is a folder.
+        return not value.startswith(("/", "~")) and value[1:2] != ":"
+    # A parser's token is a word; a service's is long and random.
+    return not name.startswith("token") or _looks_random(value)
+
+
+def _looks_random(value: str) -> bool:
+    if len(value) < 8 or " " in value:
+        return False
+    return any(character.isdigit() for character in value) or bool(_MIXED_CASE.search(value))
