@@ -1,0 +1,1 @@
+"""Benchmarks for everwhen and for any other memory: `everwhen eval --help`."""

@@ -1,0 +1,1 @@
+"""Read data sets into one neutral shape: cases of sessions, turns and questions."""
