@@ -1,0 +1,170 @@
+"""Read "my X is Y", for the X that have one value at a time and a Y that is such a value."""
+
+from collections.abc import Callable
+
+from everwhen.text.dates.scanning import compiled, fold
+from everwhen.text.statements import phrases
+from everwhen.text.statements import vocabulary as known
+
+Reader = Callable[[str], str | None]
+
+_SPELLINGS = {"favourite": "favorite", "fav": "favorite", "fave": "favorite", "colour": "color"}
+_SAME_AS = {
+    "full_name": "name",
+    "email_address": "email",
+    "e_mail": "email",
+    "e_mail_address": "email",
+    "phone": "phone_number",
+    "number": "phone_number",
+    "cell_number": "phone_number",
+    "mobile_number": "phone_number",
+    "date_of_birth": "birthday",
+    "home_address": "address",
+    "time_zone": "timezone",
+    "boss": "manager",
+    "employer": "works_at",
+    "job": "works_as",
+    "job_title": "works_as",
+    "occupation": "works_as",
+    "profession": "works_as",
+}
+_IDLE = frozenset("new current absolute all time personal own".split())
+_EARLIER = frozenset(
+    "old former previous last first ex other second next future dream ideal original least".split()
+)
+_ONE_PERSON = frozenset(
+    "manager boss supervisor wife husband spouse partner girlfriend boyfriend fiance fiancee "
+    "fiancé fiancée doctor gp dentist therapist landlord landlady accountant lawyer advisor vet "
+    "mother father mom mum dad".split()
+)
+_PETS = frozenset("dog cat puppy kitten pet rabbit hamster parrot horse bird".split())
+_MANY_PEOPLE = frozenset("sister brother son daughter friend cousin niece nephew".split())
+_ONE_NAMED_THING = frozenset(
+    "hometown nationality citizenship major employer bank university school gym car laptop phone "
+    "team editor ide browser os shell airline carrier language".split()
+)
+_VAGUE_FAVOURITES = frozenset(
+    "part parts thing things one ones way bit aspect moment memory".split()
+)
+
+
+def _matching(pattern: str) -> Reader:
+    def read(text: str) -> str | None:
+        match = compiled(pattern).match(fold(text))
+        return text[match.start("value") : match.end("value")] if match else None
+
+    return read
+
+
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_DAY = r"\d\d?(?:st|nd|rd|th)?"
+_date = _matching(
+    rf"(?:on )?(?:the )?(?P<value>(?:{_MONTH} {_DAY}|{_DAY} (?:of )?{_MONTH})(?:,? \d{{4}})?"
+    r"|\d{1,4}[-/.]\d\d?(?:[-/.]\d{1,4})?)\b"
+)
+_code = _matching(
+    r"(?P<value>(?=[\w#+./-]{0,30}\d)[\w#+./-]{1,40}\b(?: \d{2,6}\b){0,5})(?:\W*\Z|,| and\b)"
+)
+_handle = _matching(r"(?P<value>@?[\w.:/-]{2,80}\b)(?:\W*\Z|,| and\b)")
+_BY_NAME: dict[str, Reader] = {
+    "email": _matching(r"(?P<value>[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,5})"),
+    "phone_number": _matching(r"(?P<value>[+(]{0,2}\d[\d\s().-]{5,20}\d)(?!\w)"),
+    "birthday": _date,
+    "anniversary": _date,
+    "age": _matching(r"(?P<value>\d\d?)\b(?![.,]\d)"),
+    "blood_type": _matching(r"(?P<value>(?:ab|a|b|o)(?:[+-]| ?(?:positive|negative)|\b(?! \w)))"),
+    "pronouns": _matching(r"(?P<value>\w{2,4}/\w{2,5}(?:/\w{2,6})?)"),
+    "timezone": _matching(
+        r"(?P<value>(?:utc|gmt)(?: ?[+-]\d\d?(?::\d\d)?)?|[a-z]{1,3}[sde]t\b|[ecmp]t\b|\w{4,10}/\w{3,20}"
+        r"|(?:eastern|central|mountain|pacific)(?: time)?)"
+    ),
+}
+
+
+def attribute(noun: str, rest: str) -> tuple[str, str, bool] | None:
+    """The predicate, its value and whether it is the only one, for "my `noun` is `rest`"."""
+    words = [
+        _SPELLINGS.get(word, word) for word in noun.replace("'s", "").replace("-", " ").split()
+    ]
+    if not _EARLIER.isdisjoint(words) and words not in (["first", "name"], ["last", "name"]):
+        return None
+    if words[-2:] != ["time", "zone"]:
+        words = [word for word in words if word not in _IDLE]
+    if words[-1:] == ["name"] and len(words) == 2 and words[0].removesuffix("s") in _PETS:
+        words[0] = words[0].removesuffix("s")
+    if not words or not known.POINTERS.isdisjoint(words):
+        return None
+    predicate = "_".join(words)
+    if predicate == "phone" and (model := _named_thing(phrases.clause(rest))):
+        return predicate, model, True
+    predicate = _SAME_AS.get(predicate, predicate)
+    # Apart from a name, "my sister's X" is somebody else's.
+    if "'s" in noun and words[-1] != "name":
+        return None
+    if words[-1] == "name" and len(words) == 2 and words[0] in _ONE_PERSON:
+        predicate = _SAME_AS.get(words[0], words[0])
+    value = _value(predicate, words, rest)
+    return (predicate, value, _MANY_PEOPLE.isdisjoint(words)) if value else None
+
+
+def names_one(noun: str) -> bool:
+    """Whether "my `noun` is called Y" gives a name worth keeping."""
+    return noun.removeprefix("new ") in _PETS | _ONE_PERSON | _MANY_PEOPLE
+
+
+def _value(predicate: str, words: list[str], rest: str) -> str | None:
+    for name, read in _BY_NAME.items():
+        if predicate == name or (name in ("email", "phone_number") and predicate.endswith(name)):
+            return read(rest)
+    text, head = phrases.clause(rest), words[-1]
+    if words[0] in ("favorite", "preferred"):
+        return _favourite(text) if len(words) > 1 and _VAGUE_FAVOURITES.isdisjoint(words) else None
+    if predicate == "works_as":
+        return phrases.occupation(text.removeprefix("a ").removeprefix("an "), listed=True)
+    if head in ("name", "nickname", "surname"):
+        return phrases.person(text) if len(words) == 1 or _is_named(words[-2]) else None
+    if predicate in _ONE_PERSON or predicate in ("team_lead", "emergency_contact"):
+        name = phrases.person(text)
+        # Without capitals "my boss is evil" looks just like "my boss is eva".
+        return name if name and (name != name.lower() or name.startswith("dr")) else None
+    if predicate == "address":
+        street = text[:1].isdigit() or (phrases.proper_name(text) and any(map(str.isdigit, text)))
+        return phrases.until(text, r"\sand\s") if street else None
+    if head in ("username", "handle", "website"):
+        handle = _handle(text)
+        return handle if handle and fold(handle) not in known.NOT_PEOPLE else None
+    if head in ("number", "id", "postcode", "zip", "plate", "size", "extension") or (
+        predicate in ("zip_code", "postal_code")
+    ):
+        return _code(text)
+    if head in _ONE_NAMED_THING and (len(words) == 1 or words[0] in ("main", "native", "primary")):
+        return _named_thing(text)
+    return None
+
+
+def _is_named(owner: str) -> bool:
+    return names_one(owner) or owner in ("full", "first", "last", "middle", "company", "business")
+
+
+def _named_thing(text: str) -> str | None:
+    article = compiled(r"an? ").match(text)
+    text = text[article.end() :] if article else text
+    year = compiled(r"(?:19|20)\d\d ").match(text)
+    if fold(text) in known.SOFTWARE:
+        return text
+    name = phrases.person(text[year.end() :] if year else text)
+    return (year[0] if year else "") + name if name and name != name.lower() else None
+
+
+def _favourite(text: str) -> str | None:
+    if quoted := compiled(r'["“]([^"“”]{1,80}?)[,.]?(?:["”]|\Z)').match(text):
+        return quoted[1]
+    value = phrases.until(text, r",|\s(?:and (?:my|the|it)|by|with|from|for)\s")
+    words = fold(value).split()
+    if not 0 < len(words) <= 7:
+        return None
+    if phrases.proper_name(value) == value:
+        return value
+    describes = words[0] in known.NOT_PEOPLE or compiled(r"\w{3}ed\Z").search(words[0])
+    acts = words[0].endswith("ing") and words[1:2] in (["down"], ["up"], ["out"], ["to"])
+    return None if describes or acts or not known.POINTERS.isdisjoint(words) else value
