@@ -51,22 +51,26 @@ _NAME = (
 )
 _NAME_HINTS = ("passw", "passphrase", "pwd", "secret", "token", "authorization", "key")
 _SECRET_KEY = re.compile(rf"(?:{_NAME})s?\Z", re.IGNORECASE)
+_BARE = r"[^\s\"'`\\,;&<>()\[\]{}]++"
 _ASSIGNMENT = re.compile(
     rf"(?=[pstaePSTAE])(?P<name>(?i:{_NAME}))(?:\\{{0,15}}+[\"']\]?|\*\*)?"
-    r"(?P<sign>[ \t]{0,40}+(?::=|=>|:(?:\*\*)?|=(?!=))[ \t]{0,40}+)"
+    r"(?P<sign>[ \t]{0,40}+(?::=|=>|: ?(?:str|string) = |:(?:\*\*)?|=(?!=))[ \t]{0,40}+"
+    r"|(?:(?<=--password)|(?<=--api-key)|(?<=--token)) (?!-))"
     r"(?:\"(?P<double>(?:[^\"\\\n]|\\.){1,4096}+)\""
     r"|'(?P<single>(?:[^'\\\n]|\\.){1,4096}+)'"
     r"|(?P<quote>\\{1,15}+[\"']|`)(?P<escaped>[^\n]{1,4096}?)(?<!\\)(?P=quote)"
-    r"|(?P<scheme>(?i:bearer|basic|token) )?(?P<bare>[^\s\"'`\\,;&<>()\[\]{}]++))",
+    rf"|(?i:bearer |basic |token )?(?P<bare>(?P<head>{_BARE})"
+    # A password may hold & or ; too, unless another setting follows it.
+    rf"(?:[;&()\[\]{{}}]++(?!\.|[\w -]{{1,30}}+[=:]){_BARE})*+))",
     re.ASCII,
 )
 _PLACEHOLDER = re.compile(
     r"(?:bearer |basic )?(?:\[redacted\]|\$[a-z_]++|\$?\{[^{}]*+\}|\{\{.*\}\}|<[^<>]*+>|%s"
-    r"|[*x.…]++|your[_ -][a-z_ -]++)",
+    r"|(?:[a-z]{2,4}[_-])?[*x.…]++|your[_ -][a-z_ -]++)",
     re.IGNORECASE,
 )
 _CODE = re.compile(
-    r"(?i:none|null|nil|true|false|undefined|str|string|bytes|text|any|required|optional)"
+    r"(?i:none|null|nil|true|false|undefined|str|string|bytes|bool|int|text|any|required|optional)"
     r"|[A-Za-z_]\w*+(?:\.[A-Za-z_]++)++|(?=[A-Za-z_]++\Z).*(?i:pass|pwd|secret|token|key).*"
     r"|[$%*:=|~./-][A-Za-z_./]*+"
 )
@@ -134,7 +138,8 @@ class Redactor:
         lowered = text.lower()
         if "bearer" in lowered:
             text = _BEARER.sub(_bearer, text)
-        if (":" in text or "=" in text) and any(hint in lowered for hint in _NAME_HINTS):
+        has_sign = ":" in text or "=" in text or "--" in text
+        if has_sign and any(hint in lowered for hint in _NAME_HINTS):
             text = _ASSIGNMENT.sub(_assignment, text)
         for pattern in self._extra:
             text = pattern.sub(_extra_match, text)
@@ -177,23 +182,24 @@ def _extra_match(match: re.Match[str]) -> str:
     return match[0] if not match[0].strip() or MARK in around else _blank(match[0])
 
 
-def _assignment(match: re.Match[str]) -> str:
+def _assignment(match: re.Match[str], look_inside: bool = True) -> str:
     part = next(part for part in ("double", "single", "escaped", "bare") if match[part])
-    value = match[part]
+    value, (start, end) = match[part], match.span(part)
     # In input("Password: ") the quote ends a string; it doesn't open one.
     is_value = _is_literal(match) if part == "bare" else value[0] not in " ),;"
-    if not is_value or not _is_secret(match["name"], value):
+    if is_value and _is_secret(match["name"], value):
+        return match.string[match.start() : start] + MARK + match.string[end : match.end()]
+    if not look_inside:
         return match[0]
-    return (
-        match.string[match.start() : match.start(part)]
-        + MARK
-        + match.string[match.end(part) : match.end()]
-    )
+    rest = _ASSIGNMENT.sub(lambda inner: _assignment(inner, False), match[0][len(match["name"]) :])
+    return match["name"] + rest
 
 
 def _is_literal(match: re.Match[str]) -> bool:
     """Whether an unquoted value is the secret itself, rather than code or prose."""
-    value, after = match["bare"], match.string[match.end() : match.end() + 1]
+    value, after = match["head"], match.string[match.end("head") : match.end("head") + 1]
+    if match["name"].lower() == "secret" and match["sign"] == ": " and after == " ":
+        return len(value) >= 16 and _looks_random(value)
     if value.lower() in ("bearer", "basic") or _CODE.fullmatch(value):
         return False
     if not _WORDS.fullmatch(value):
