@@ -15,6 +15,20 @@ class Split(StrEnum):
     all = "all"
 
 
+class Benchmark(StrEnum):
+    """A public data set that can be downloaded."""
+
+    longmemeval = "longmemeval"
+    locomo = "locomo"
+
+
+AnyData = Annotated[
+    Path | None,
+    typer.Option("--data", help="A LongMemEval file, a LoCoMo file or your own: JSON, .gz or .xz."),
+]
+BenchmarkOption = Annotated[
+    Benchmark | None, typer.Option("--benchmark", help="Download a public data set, and use it.")
+]
 Data = Annotated[
     Path | None,
     typer.Option("--data", help="The data set: JSON, .gz or .xz. Downloaded when not given."),

@@ -23,22 +23,25 @@ class Table:
     decimals: int = 1
 
     def __str__(self) -> str:
-        lines = [[self._cell(value) for value in row] for row in (self.columns, *self.rows)]
+        lines = [[self.cell(value) for value in row] for row in (self.columns, *self.rows)]
         widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-        is_text = [
-            all(isinstance(row[i], str) for row in self.rows) for i in range(len(self.columns))
-        ]
         lines.insert(1, ["-" * width for width in widths])
         body = (
             "  ".join(
                 cell.ljust(width) if left else cell.rjust(width)
-                for cell, width, left in zip(line, widths, is_text, strict=True)
+                for cell, width, left in zip(line, widths, self.text_columns, strict=True)
             ).rstrip()
             for line in lines
         )
         return "\n".join([_plain(self.title), *body, ""])
 
-    def _cell(self, value: object) -> str:
+    @property
+    def text_columns(self) -> list[bool]:
+        """Which columns hold only text, and so align left."""
+        return [all(isinstance(row[i], str) for row in self.rows) for i in range(len(self.columns))]
+
+    def cell(self, value: object) -> str:
+        """A value as it is printed."""
         if isinstance(value, float):
             return f"{value:.{self.decimals}f}"
         return "-" if value is None else _plain(str(value)).replace("\n", " ")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from everwhen import Memory
+from everwhen import InvalidArgumentError, Memory
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +65,8 @@ class Observation:
 class Case:
     """One history and the questions about it.
 
-    `names` maps opaque ids to the data set's own, which can give the answer away.
+    `names` maps opaque ids to the data set's own, which can give the answer away. `credits` maps
+    a turn that stands for others, such as an observation, to those others.
     """
 
     id: str
@@ -73,6 +74,7 @@ class Case:
     questions: tuple[Question, ...]
     names: Mapping[str, str] = field(default_factory=dict)
     observations: tuple[Observation, ...] = ()
+    credits: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
 
 def session_id(position: int) -> str:
@@ -102,7 +104,14 @@ def select(
 
     Questions with no evidence are kept only if `unscored`.
     """
+    seen = set()
     for case in cases:
+        for question in case.questions:
+            if question.id in seen:
+                raise InvalidArgumentError(
+                    f"The data has two questions with the id {question.id!r}. Rename one."
+                )
+            seen.add(question.id)
         asked = [
             question
             for question in case.questions

@@ -2,6 +2,7 @@
 
 import gzip
 import hashlib
+import json
 import lzma
 import zlib
 from collections.abc import Callable, Iterator
@@ -74,7 +75,7 @@ def open_json(path: Path) -> Iterator[BufferedIOBase]:
             yield stream
     except FileNotFoundError as error:
         raise InvalidArgumentError(f"There is no file {path}. Check the path.") from error
-    except (ijson.JSONError, UnicodeDecodeError) as error:
+    except (ijson.JSONError, json.JSONDecodeError, UnicodeDecodeError) as error:
         fault = str(error).splitlines()[0].rstrip(".")[:120]
         raise InvalidArgumentError(
             f"{path} is not valid JSON ({fault}). If it was cut short, fetch it again."

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -70,6 +71,21 @@ def parse(record: Any) -> Case:
         for text, cites in made
     )
     return Case(name, tuple(sessions), questions, names, observations)
+
+
+def observed(case: Case, *, keep_turns: bool) -> Case:
+    """The case with its observations as turns: after each session's own, or in their place."""
+    added: dict[str, list[Turn]] = {session.id: [] for session in case.sessions}
+    credits = {}
+    for number, made in enumerate(case.observations):
+        turn = Turn(f"{made.session}.o{number}", made.text, "user", made.speaker)
+        added[made.session].append(turn)
+        credits[turn.id] = made.cites
+    sessions = tuple(
+        replace(session, turns=(*(session.turns if keep_turns else ()), *added[session.id]))
+        for session in case.sessions
+    )
+    return replace(case, sessions=sessions, credits=credits)
 
 
 def _question(qa: Any, name: str, split: str, now: datetime, ids: Mapping[str, str]) -> Question:

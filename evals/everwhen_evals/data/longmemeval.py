@@ -53,9 +53,9 @@ def parse(record: Any) -> Case:
         turns = []
         for index, message in enumerate(messages):
             turn = Turn(turn_id(session, index), text_field(message, "content"), message["role"])
+            names[turn.id] = f"{source}_{index + 1}"
             if turn.text.strip():
                 turns.append(turn)
-                names[turn.id] = f"{source}_{index + 1}"
                 if is_first and message.get("has_answer"):
                     marked.add(turn.id)
         sessions.append(Session(session, _date(date), tuple(turns)))

@@ -1,0 +1,1 @@
+"""Have one model answer from each context, and another judge the answer."""
