@@ -1,12 +1,9 @@
-"""Read dates that use a name: months, weekdays, seasons, quarters and holidays."""
-
-from collections.abc import Callable
-from datetime import datetime
+"""Read dates that use a name: months, weekdays, seasons and quarters."""
 
 from everwhen.text.dates import periods
-from everwhen.text.dates.periods import DAY, Period, day, days_from, first_weekday, months
+from everwhen.text.dates.periods import DAY, day, days_from, first_weekday, months
 from everwhen.text.dates.rules import Reading, Rule, Scene
-from everwhen.text.dates.scanning import cues, either
+from everwhen.text.scanning import cues, either
 
 _MONTH_NAMES = (
     "january february march april may june july august september october november december "
@@ -19,6 +16,7 @@ _WEEKDAY_NAMES = (
     "mon tue tues wed weds thu thur thurs fri sat sun"
 )
 _WEEKDAY_ORDER = [name[:3] for name in _WEEKDAY_NAMES.split()[:7]]
+
 _SEASON_STARTS = {"spring": 3, "summer": 6, "fall": 9, "autumn": 9, "winter": 12}
 _QUARTERS = {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3}
 _ORDINALS = (
@@ -26,15 +24,18 @@ _ORDINALS = (
     "fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
 )
 
-_WHICH = r"(?:(?P<which>this past|this coming|last|next|this|coming) )?"
-_YEAR = r"(?:,? (?:of |in )?(?P<year>(?:1[6-9]|2[01])\d\d|'\d\d|(?:last|this|next) year)(?![\w']))?"
+WHICH = r"(?:(?P<which>this past|this coming|last|next|this|coming) )?"
+YEAR = (
+    r"(?:(?:, ?| )(?:of |in )?"
+    r"(?P<year>(?:1[6-9]|2[01])\d\d|'\d\d|(?:last|this|next) year)(?![\w']))?"
+)
 _MONTH = rf"(?P<month>{either(_MONTH_NAMES)})\b"
 _WEEKDAY = rf"(?P<weekday>{either(_WEEKDAY_NAMES)})\b"
 _NTH = r"(?:st|nd|rd|th)"
 _THROUGH = r"(?: ?[-–] ?| (?:to|through|until) (?:the )?)"
 
 _FIRM = frozenset({"in", "during", "since", "until", "before", "after", "as of", "part"})
-_ANY = _FIRM | {"on", "at", "for", "over", "by", "from", "around"}
+ANY_PREPOSITION = _FIRM | {"on", "at", "for", "over", "by", "from", "around"}
 _CLAUSE_GOES_ON = (
     r"\s?(?:$|[.,;:!?)\n])| "
     + either("i we and but so at to for with when because morning afternoon evening night")
@@ -61,7 +62,7 @@ def _month_and_day(scene: Scene) -> Reading | None:
     reach = 8 if (month, number) == (2, 29) else 2
     reading = scene.yearly(lambda year: days_from(day(year, month, number).start, length), reach)
     if is_verb and bare and not scene.followed_by(_CLAUSE_GOES_ON):
-        return reading._replace(needs=_ANY)
+        return reading._replace(needs=ANY_PREPOSITION)
     return reading
 
 
@@ -70,10 +71,13 @@ def _month(scene: Scene) -> Reading | None:
     name, capitalised = match["month"], scene.capitalised("month")
     needs = None
     if not match["year"]:
+        # "February 30" is a mistake, and not all of February.
+        if scene.followed_by(r" \d\d?(?:st|nd|rd|th)?\b(?! \w)"):
+            return None
         if name not in _ONLY_MONTHS and scene.followed_by(r" (?:said|says|told|asked|called)\b"):
             return None
         if match["which"] == "this" and name in ("may", "mar") and not capitalised:
-            needs = _ANY
+            needs = ANY_PREPOSITION
         elif not match["which"] and name not in _ONLY_MONTHS:
             # April, May, June, August and Jan are people too, who give and are given things.
             is_name = name in ("april", "may", "june", "august", "jan", "mar")
@@ -96,9 +100,14 @@ def _weekday(scene: Scene) -> Reading | None:
     is_word = name in ("sat", "sun", "wed", "mon") and which not in ("last", "next")
     if is_word and not scene.followed_by(_CLAUSE_GOES_ON):
         return None
-    coming = first_weekday(scene.anchor, weekday)
-    period = scene.choose((days_from(coming + 7 * step * DAY) for step in (-1, 0, 1)), which)
     needs = None if which or name.endswith("day") else frozenset({"on", "since", "until", "by"})
+    if not which and scene.is_habit():
+        return None
+    coming = first_weekday(scene.anchor, weekday)
+    # Nobody says "I went on Friday" of the day on which they say it.
+    if not which and weekday == scene.anchor.weekday() and scene.tense() == "past":
+        return Reading(days_from(coming - 7 * DAY), needs, floats=True)
+    period = scene.choose((days_from(coming + 7 * step * DAY) for step in (-1, 0, 1)), which)
     return Reading(period, needs, floats=not which)
 
 
@@ -113,7 +122,9 @@ def _season(scene: Scene) -> Reading | None:
     if match["which"] or match["year"]:
         return reading
     # "I swim in the summer" is about every summer.
-    general = scene.tense() == "unknown" or scene.followed_by(r" (?:of|months)\b")
+    general = (
+        scene.tense() == "unknown" or scene.opens_a_name() or scene.followed_by(r" (?:of|months)\b")
+    )
     return None if general else reading._replace(needs=_FIRM | {"over"})
 
 
@@ -126,101 +137,37 @@ def _quarter(scene: Scene) -> Reading | None:
     return reading if match["year"] else reading._replace(needs=_FIRM | {"for", "by"})
 
 
-def _on(month: int, number: int) -> Callable[[int], Period]:
-    return lambda year: day(year, month, number)
-
-
-def _first(weekday: int, month: int, number: int) -> Callable[[int], Period]:
-    def make(year: int) -> Period:
-        start: datetime = day(year, month, number).start
-        return days_from(first_weekday(start, weekday))
-
-    return make
-
-
-# Holidays whose date differs between countries follow the United States.
-_HOLIDAYS = {
-    "christmas eve": _on(12, 24),
-    "christmas": _on(12, 25),
-    "xmas eve": _on(12, 24),
-    "xmas": _on(12, 25),
-    "boxing day": _on(12, 26),
-    "new year eve": _on(12, 31),
-    "nye": _on(12, 31),
-    "new year": _on(1, 1),
-    "valentine": _on(2, 14),
-    "st patrick day": _on(3, 17),
-    "easter": periods.easter,
-    "good friday": lambda year: days_from(periods.easter(year).start - 2 * DAY),
-    "mother day": _first(6, 5, 8),
-    "memorial day": _first(0, 5, 25),
-    "father day": _first(6, 6, 15),
-    "independence day": _on(7, 4),
-    "labor day": _first(0, 9, 1),
-    "halloween": _on(10, 31),
-    "thanksgiving": _first(3, 11, 22),
-    "black friday": _first(4, 11, 23),
-    "cyber monday": lambda year: days_from(_first(3, 11, 22)(year).start + 4 * DAY),
-}
-_HOLIDAY = "|".join(name.replace(" ", r"(?:'?s|\.)? ") for name in _HOLIDAYS)
-
-
-def _holiday(scene: Scene) -> Reading | None:
-    match = scene.match
-    if scene.word_before() in ("chinese", "lunar", "a") or scene.followed_by(" island"):
-        return None
-    name = " ".join(
-        word if word.endswith("mas") else word.rstrip("s.").rstrip("'")
-        for word in match["holiday"].split()
-    )
-    reading = scene.yearly(_HOLIDAYS[name])
-    if match["which"] or match["year"] or match["day"] or name.endswith(("day", "eve")):
-        return reading
-    # "For Christmas" is a date and "for Christmas lights" is not.
-    if scene.followed_by(r" (?:trees?|lights|gifts?|presents?|cards?|songs?|eggs?|costumes?)\b"):
-        return None
-    return reading._replace(needs=_ANY - {"from"} if name == "valentine" else _ANY)
-
-
 _MONTH_CUES = cues(_MONTH_NAMES)
 RULES = (
     Rule(
         _MONTH_CUES,
         rf"\b{_MONTH}\.? (?:the )?(?P<day>\d\d?)(?P<nth>{_NTH})?"
         rf"(?:{_THROUGH}(?P<last>\d\d?){_NTH}?(?! ?[ap]m| {either(_MONTH_NAMES)}\b))?"
-        rf"\b(?![:.,/]\d){_YEAR}",
+        rf"\b(?![:./]\d|,\d{{3}}\b){YEAR}",
         _month_and_day,
     ),
     Rule(
         _MONTH_CUES,
         rf"\b(?<![$#.:/-])(?:the )?(?P<day>\d\d?|{either(_ORDINALS)}(?= of))(?P<nth>{_NTH})?"
-        rf"(?:{_THROUGH}(?P<last>\d\d?){_NTH}?)? (?:of )?{_MONTH}{_YEAR}",
+        rf"(?:{_THROUGH}(?P<last>\d\d?){_NTH}?)? (?:of )?{_MONTH}{YEAR}",
         _month_and_day,
     ),
-    Rule(_MONTH_CUES, rf"\b(?:the month of )?{_WHICH}{_MONTH}{_YEAR}", _month),
+    Rule(_MONTH_CUES, rf"\b(?:the month of )?{WHICH}{_MONTH}{YEAR}", _month),
     Rule(
         cues(_WEEKDAY_NAMES),
-        rf"\b(?:(?P<week_first>last|this|next) week,? (?:on )?)?{_WHICH}{_WEEKDAY}"
+        rf"\b(?:(?P<week_first>last|this|next) week,? (?:on )?)?{WHICH}{_WEEKDAY}"
         r"(?: (?:of )?(?P<week>last|this|next) week\b)?",
         _weekday,
     ),
     Rule(
         cues(" ".join(_SEASON_STARTS)),
-        rf"\b(?:the )?{_WHICH}(?P<season>{'|'.join(_SEASON_STARTS)})\b{_YEAR}",
+        rf"\b(?:the )?{WHICH}(?P<season>{'|'.join(_SEASON_STARTS)})\b{YEAR}",
         _season,
     ),
     Rule(
         cues("q quarter"),
         r"\b(?:q(?P<number>[1-4])|(?:the )?(?P<nth>first|second|third|fourth|last|[1-4]"
-        rf"{_NTH}) quarter)\b{_YEAR}",
+        rf"{_NTH}) quarter)\b{YEAR}",
         _quarter,
-    ),
-    Rule(
-        cues(
-            "christmas xmas boxing nye new valentine valentines patrick patricks easter friday "
-            "mother mothers memorial father fathers independence labor halloween thanksgiving cyber"
-        ),
-        rf"\b(?:the )?{_WHICH}(?P<holiday>{_HOLIDAY})(?:'?s)?(?P<day> day| sunday)?\b{_YEAR}",
-        _holiday,
     ),
 )

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 from everwhen.text.dates.periods import Period, day, months, shift
 from everwhen.text.dates.rules import Reading, Rule, Scene, full_year
-from everwhen.text.dates.scanning import either
+from everwhen.text.scanning import either
 
 # Digits that touch these belong to an identifier, version, path, price or longer number.
 _ALONE = r"(?<![\w$€£#@=+/.:\\-])"
@@ -54,6 +54,9 @@ def _day_and_month(scene: Scene) -> Reading | None:
 def _year(scene: Scene) -> Reading | None:
     match = scene.match
     if scene.counts_something() or scene.followed_by(r" (?:to|and|or) (?!19\d\d|20\d\d)\d"):
+        return None
+    # "The 2008 crisis" names a crisis.
+    if match[0].startswith("the") and not (match["named"] or match["decade"]):
         return None
     first = int(match["y"])
     years = 10 if match["decade"] else int(match["last"] or first) - first + 1

@@ -1,4 +1,4 @@
-"""Narrow a period by the words before it: "end of", "mid-", "the first week of"."""
+"""Adjust a period by the words before it: "end of", "mid-", "two days before"."""
 
 import re
 from datetime import datetime
@@ -7,6 +7,7 @@ from everwhen.text.dates.periods import DAY, SATURDAY, Period, days_from, first_
 
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 _NTH = {"first": 0, "1st": 0, "second": 1, "2nd": 1, "third": 2, "3rd": 2, "fourth": 3, "4th": 3}
+_COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6}
 _THIRDS = {"early": 0, "start": 0, "beginning": 0, "mid": 1, "middle": 1, "late": 2, "end": 2}
 
 PART = (
@@ -14,13 +15,18 @@ PART = (
     r"|(?P<stage>early|earlier|late|later|mid)(?: in | on | |-)"
     rf"|(?:the )?(?P<nth>{'|'.join(_NTH)}|last|final) "
     rf"(?P<piece>day|weekend|week|half|{'|'.join(_WEEKDAYS)}) (?:of|in) "
-    r"|(?:the )?(?P<around>weekend|week) of )"
+    r"|(?:the )?(?P<around>weekend|week) of "
+    rf"|(?P<count>the|\d\d?|{'|'.join(_COUNTS)}) "
+    rf"(?P<step>day|night|weekend|week|{'|'.join(_WEEKDAYS)})s? "
+    r"(?P<side>before|after) )"
 )
 
 
 def narrow(period: Period, words: re.Match[str], anchor: datetime) -> Period:
-    """The part of the period that a match of `PART` names."""
+    """The time in or beside the period that a match of `PART` names."""
     start, end = period
+    if words["side"]:
+        return _beside(period, words)
     if words["around"]:
         if words["around"] == "week":
             return days_from(start - start.weekday() * DAY, 7)
@@ -37,6 +43,23 @@ def narrow(period: Period, words: re.Match[str], anchor: datetime) -> Period:
         return Period(start, today.end) if stage == "earlier" else Period(today.start, end)
     third, index = (end - start) / 3, _THIRDS[stage]
     return Period(midnight(start + index * third), midnight(end - (2 - index) * third))
+
+
+def _beside(period: Period, words: re.Match[str]) -> Period:
+    """As in "two days before Christmas" and "the Sunday after May 3"."""
+    step, count = words["step"], words["count"]
+    number = int(count) if count.isdigit() else _COUNTS.get(count, 1)
+    length = 1 if step in ("day", "night") else 7
+    if words["side"] == "before":
+        start = period.start - number * length * DAY
+    else:
+        start = period.end + (number - 1) * length * DAY
+    if step in ("day", "night", "week"):
+        # "The week before" is those seven days; "a week before" is around the first of them.
+        slack = 3 * DAY if step == "week" and count != "the" else 0 * DAY
+        return days_from(start + (slack if words["side"] == "after" else -slack), length)
+    weekday = SATURDAY if step == "weekend" else _WEEKDAYS.index(step)
+    return days_from(first_weekday(start, weekday), 2 if step == "weekend" else 1)
 
 
 def _nth_piece(period: Period, index: int, piece: str) -> Period:

@@ -33,8 +33,10 @@ def day(year: int, month: int, number: int) -> Period:
 
 
 def months(year: int, month: int, count: int = 1) -> Period:
-    start = datetime(year, month, 1, tzinfo=UTC)
-    return Period(start, shift(start, "month", count))
+    years, last = divmod(month - 1 + count, 12)
+    return Period(
+        datetime(year, month, 1, tzinfo=UTC), datetime(year + years, last + 1, 1, tzinfo=UTC)
+    )
 
 
 def shift(moment: datetime, unit: str, count: float) -> datetime:

@@ -3,7 +3,7 @@
 from everwhen.text.dates import periods
 from everwhen.text.dates.periods import DAY, HOUR, SATURDAY, Period, days_from, midnight, shift
 from everwhen.text.dates.rules import Reading, Rule, Scene
-from everwhen.text.dates.scanning import cues, either
+from everwhen.text.scanning import cues, either
 
 _NUMBER_WORDS = (
     "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
@@ -83,7 +83,7 @@ def _ahead(scene: Scene) -> Reading | None:
 
 
 def _stretch(scene: Scene) -> Reading | None:
-    """ "The past three months" ends today; "last month" is a page of the calendar."""
+    """Tell "the past month", which ends today, from "last month", a page of the calendar."""
     match, now = scene.match, scene.anchor
     which, unit = match["which"], _UNITS[match["unit"]]
     if scene.followed_by(r" of\b") or scene.word_before() in _OWNERS or len(match["unit"]) == 1:
@@ -145,8 +145,10 @@ def _weekend(scene: Scene) -> Reading | None:
     return Reading(scene.choose(weekends), frozenset({"over", "at", "on", "during", "since"}))
 
 
-def _near_day(scene: Scene) -> Reading:
+def _near_day(scene: Scene) -> Reading | None:
     match = scene.match
+    if scene.followed_by(r"'s (?:\w{1,12} )?(?:world|society|age|economy|market|standards)\b"):
+        return None
     offset = _DAY_OFFSETS[match["day"]] * (2 if match["further"] else 1)
     return _part_of_day(scene, offset, match["part"])
 
@@ -167,30 +169,40 @@ def _other_day(scene: Scene) -> Reading:
     return Reading(days_from(scene.anchor - 7 * DAY, 7))
 
 
+_UNIT_CUES = cues(" ".join(unit for unit in _UNITS if unit != "d")) | cues("ago")
 _CALENDAR = "(?P<unit>week|month|quarter|year)"
 RULES = (
     Rule(
-        cues("ago back now time"),
+        cues("ago back now"),
         rf"\b(?<![.,$]){_ABOUT}{_AMOUNT}{_UNIT}(?: or so)? (?P<way>ago|back|from now)\b",
         _ago,
+        _UNIT_CUES,
     ),
     Rule(
         cues("minutes hour hours day days week weeks wks month months year years"),
         rf"in(?<!\win) {_ABOUT}{_AMOUNT}{_UNIT}(?! (?:ago|back|of)\b)(?:'? time)?",
         _ahead,
+        cues("in"),
     ),
     Rule(
         cues("last past previous next coming this"),
         r"\b(?:(?P<the>the|these|this) )?(?P<which>last|past|previous|next|coming|this) "
         rf"{_AMOUNT}?{_UNIT}",
         _stretch,
+        _UNIT_CUES,
     ),
     Rule(
         cues("last next"),
         rf"the {_CALENDAR} (?:(?P<before>before last)|after next)\b(?! (?:week|month|year))",
         _before_last,
+        cues("before after"),
     ),
-    Rule(cues("end start beginning middle earlier later"), rf"the {_CALENDAR}\b(?! of)", _current),
+    Rule(
+        cues("end start beginning middle earlier later"),
+        rf"the {_CALENDAR}\b(?! of)",
+        _current,
+        cues("week month quarter year"),
+    ),
     Rule(
         cues("weekend weekends"),
         r"\b(?:(?:the )?(?P<which>this past|this coming|last|past|next|coming|this|the) weekend"
@@ -208,6 +220,7 @@ RULES = (
         r"\b(?:this (?P<part>morning|afternoon|evening)|(?P<last>last) (?:night|nite|evening)"
         r"|tonight|tonite)\b",
         _this_part,
+        cues("this last tonight tonite"),
     ),
-    Rule(cues("other"), r"the other (?:day|night)\b", _other_day),
+    Rule(cues("other"), r"the other (?:day|night)\b", _other_day, cues("day night")),
 )

@@ -8,8 +8,8 @@ from datetime import datetime
 from typing import NamedTuple
 
 from everwhen.text.dates.periods import Period
-from everwhen.text.dates.scanning import compiled, either
 from everwhen.text.dates.tense import Tense, tense_at
+from everwhen.text.scanning import compiled, either
 
 _COUNTED = (
     r"\s?(?:[%€$£°]|"
@@ -22,6 +22,9 @@ _COUNTED = (
     )
     + r"\b)"
 )
+
+
+_HABIT = r"\b(?:every|each|usually|typically|normally)\b(?:(?!since|until|but)[^.!?\n])*\Z"
 
 
 class Reading(NamedTuple):
@@ -53,6 +56,16 @@ class Scene:
         start = self.match.start()
         words = self.match.string[max(0, start - 16) : start].split()
         return words[-1] if words else ""
+
+    def is_habit(self) -> bool:
+        start = self.match.start()
+        before = self.match.string[max(0, start - 48) : start]
+        return compiled(_HABIT).search(before) is not None
+
+    def opens_a_name(self) -> bool:
+        """As the season does in "the Summer Olympics"."""
+        after = self.original[self.match.end() : self.match.end() + 3]
+        return len(after) == 3 and after[0] == " " and after[1].isupper() and after[2].islower()
 
     def counts_something(self) -> bool:
         return self.followed_by(_COUNTED)
@@ -98,6 +111,8 @@ class Rule(NamedTuple):
     cues: frozenset[bytes]
     pattern: str
     read: Callable[[Scene], Reading | None]
+    # Where the cues are everyday words, one of these must be in the text too.
+    also: frozenset[bytes] = frozenset()
 
 
 def full_year(digits: str, anchor: datetime) -> int:

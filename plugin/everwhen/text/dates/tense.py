@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from everwhen.text.dates.scanning import compiled, cues, words_of
+from everwhen.text.scanning import compiled, cues, words_of
 
 Tense = Literal["past", "future", "unknown"]
 
@@ -12,9 +12,9 @@ _PAST = cues(
     "gave left began ate drank flew drove wrote spent won lost found sold paid sent felt broke"
 )
 _FUTURE = cues(
-    "will ll won shall gonna going planning plan plans hoping hope upcoming coming due scheduled "
+    "will ll shall gonna going planning plan plans hoping hope upcoming coming due scheduled "
     "booked planned deadline until till remind starts begins leaves opens expires arrives"
-) - {b"won"}
+)
 # With no clearer verb, "I'm flying on Friday" and "the exam is on Friday" lie ahead.
 _PRESENT = cues("am m im is are re let want need see have")
 _NOT_VERBS = cues("need indeed speed feed bed red wed hundred interested excited tired worried")

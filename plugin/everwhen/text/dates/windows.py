@@ -6,11 +6,11 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Literal, NamedTuple
 
-from everwhen.text.dates import named, numeric, relative
+from everwhen.text.dates import holidays, named, numeric, relative
 from everwhen.text.dates.parts import PART, narrow
 from everwhen.text.dates.periods import DAY, Period
 from everwhen.text.dates.rules import Reading, Rule, Scene
-from everwhen.text.dates.scanning import compiled, digit_shapes, either, fold, words_of
+from everwhen.text.scanning import Scanner, compiled, digit_shapes, either, fold
 
 Relation = Literal["in", "before", "after"]
 
@@ -27,8 +27,7 @@ class Window(NamedTuple):
     span: tuple[int, int]
 
 
-_WORD_RULES = (*named.RULES, *relative.RULES)
-_CUES = frozenset().union(*(rule.cues for rule in _WORD_RULES))
+_WORD_RULES = Scanner((*holidays.RULES, *named.RULES, *relative.RULES), reach=48)
 _SAME_AS = {
     "till": "until",
     "til": "until",
@@ -52,7 +51,7 @@ _PREPOSITION = either(
     + " ".join(words.replace(" ", "_") for words in _SAME_AS)
 )
 _LEAD = rf"\b(?=\w)(?:(?P<preposition>{_PREPOSITION}) )?{PART}?\Z"
-_LEAD_REACH = 48
+
 _LEAD_ENDINGS = frozenset(
     "in on at during over for by from between around of before until since after every each till "
     "til to within throughout early earlier late later mid mid-".split()
@@ -81,30 +80,27 @@ class _Mention(NamedTuple):
 
 def find_windows(text: str, anchor: datetime) -> list[Window]:
     """The periods that the text names, in its order. Relative ones count from the anchor."""
-    folded = fold(text)
-    rules = _rules_for(folded)
-    if not rules:
+    found = list(_matches(fold(text)))
+    if not found:
         return []
     try:
         anchor = anchor.astimezone(UTC) if anchor.tzinfo else anchor.replace(tzinfo=UTC)
     except OverflowError:
         return []
-    mentions = [
-        mention
-        for rule in rules
-        for match in compiled(rule.pattern).finditer(folded)
-        if (mention := _mention(rule, Scene(match, text, anchor)))
-    ]
-    return list(_windows(_longest(mentions), folded)) if mentions else []
+    mentions = (_mention(rule, Scene(match, text, anchor)) for rule, match in found)
+    return list(_windows(_longest([mention for mention in mentions if mention])))
 
 
-def _rules_for(folded: str) -> list[Rule]:
-    found = _CUES.intersection(words_of(folded))
-    rules = [rule for rule in _WORD_RULES if not found.isdisjoint(rule.cues)] if found else []
+def _matches(folded: str) -> Iterator[tuple[Rule, re.Match[str]]]:
+    """Run each rule whose cues are in the text, and only on the stretch that holds them."""
+    yield from _WORD_RULES.matches(folded)
     shapes = digit_shapes(folded)
-    if b"0" in shapes:
-        rules += [rule for rule in numeric.RULES if any(cue in shapes for cue in rule.cues)]
-    return rules
+    for rule in numeric.RULES if b"0" in shapes else ():
+        for cue in rule.cues:
+            if cue in shapes:
+                start, end = max(0, shapes.find(b"0") - 12), shapes.rfind(b"0") + 24
+                yield from ((rule, m) for m in compiled(rule.pattern).finditer(folded, start, end))
+                break
 
 
 def _mention(rule: Rule, scene: Scene) -> _Mention | None:
@@ -112,9 +108,7 @@ def _mention(rule: Rule, scene: Scene) -> _Mention | None:
     folded = scene.match.string
     if _in_identifier(folded, begin, finish):
         return None
-    lead = None
-    if scene.word_before().lstrip("(\"'") in _LEAD_ENDINGS:
-        lead = compiled(_LEAD).search(folded, max(0, begin - _LEAD_REACH), begin)
+    lead = _lead(scene)
     preposition = " ".join((lead["preposition"] or "").split()) if lead else ""
     part = lead if lead and lead.lastgroup not in (None, "preposition") else None
     try:
@@ -129,6 +123,16 @@ def _mention(rule: Rule, scene: Scene) -> _Mention | None:
     return _Mention(
         lead.start() if lead else begin, finish, preposition, reading, rule, scene, part
     )
+
+
+def _lead(scene: Scene) -> re.Match[str] | None:
+    """The preposition, and words like "the end of", that come just before a match."""
+    word, begin = scene.word_before().lstrip("(\"'"), scene.match.start()
+    if word not in _LEAD_ENDINGS:
+        return None
+    # Only a few last words can close more than two, so the search is mostly short.
+    reach = 40 if word in ("of", "in", "on", "before", "after") else 22
+    return compiled(_LEAD).search(scene.match.string, max(0, begin - reach), begin)
 
 
 def _in_identifier(folded: str, begin: int, finish: int) -> bool:
@@ -156,11 +160,11 @@ def _weight(mention: _Mention) -> tuple[bool, int]:
     return mention.supported or habitual, mention.finish - mention.begin
 
 
-def _windows(mentions: list[_Mention], folded: str) -> Iterator[Window]:
+def _windows(mentions: list[_Mention]) -> Iterator[Window]:
     index = 0
     while index < len(mentions):
         first = mentions[index]
-        joined = _join(first, mentions[index + 1], folded) if index + 1 < len(mentions) else None
+        joined = _join(first, mentions[index + 1]) if index + 1 < len(mentions) else None
         index += 2 if joined else 1
         if joined:
             yield joined
@@ -172,12 +176,12 @@ def _window(first: _Mention, last: _Mention, period: Period) -> Window:
     return Window(*period, _RELATIONS.get(first.preposition, "in"), (first.begin, last.finish))
 
 
-def _join(first: _Mention, second: _Mention, folded: str) -> Window | None:
+def _join(first: _Mention, second: _Mention) -> Window | None:
     """One window for "from March to May" and for "Monday, May 3"."""
     second_begins = second.scene.match.start() if second.preposition == "until" else second.begin
     if second_begins - first.finish > 12 or first.preposition in ("every", "each"):
         return None
-    between = folded[first.finish : second_begins]
+    between = first.scene.match.string[first.finish : second_begins]
     if first.scene.match.groupdict().get("weekday") and between.strip() in ("", ","):
         period = second.reading.period
         is_day = period.end - period.start <= DAY and not second.scene.match.groupdict().get(
@@ -185,7 +189,7 @@ def _join(first: _Mention, second: _Mention, folded: str) -> Window | None:
         )
         return _window(first, second, period) if is_day else None
     link = compiled(_RANGE_LINK).fullmatch(between)
-    if not link or bool(link["and"]) != (first.preposition == "between"):
+    if not link or (link["and"] and first.preposition != "between"):
         return None
     if first.preposition not in ("from", "between") and not (first.supported and second.supported):
         return None

@@ -2,11 +2,18 @@
 
 from collections.abc import Callable
 
-from everwhen.text.dates.scanning import compiled, fold
+from everwhen.text.scanning import compiled, fold
 from everwhen.text.statements import phrases
 from everwhen.text.statements import vocabulary as known
+from everwhen.text.statements.predicates import Change, Op
 
-Reader = Callable[[str], str | None]
+_IS = (
+    r"(?P<noun>(?:[\w'-]{1,20}+ ){0,3}?(?:name(?='s )|[\w'-]{1,20}+))"
+    r"(?: (?:is|are|(?:has )?changed to)|(?<=name)'s):? "
+    r"(?:(?:now|actually|still|currently|definitely|probably) )?(?P<called>(?:called|named) )?"
+)
+
+_ValueReader = Callable[[str], str | None]
 
 _SPELLINGS = {"favourite": "favorite", "fav": "favorite", "fave": "favorite", "colour": "color"}
 _SAME_AS = {
@@ -39,16 +46,21 @@ _ONE_PERSON = frozenset(
 )
 _PETS = frozenset("dog cat puppy kitten pet rabbit hamster parrot horse bird".split())
 _MANY_PEOPLE = frozenset("sister brother son daughter friend cousin niece nephew".split())
+_MANY_NUMBERED = frozenset(
+    "order invoice ticket flight confirmation booking tracking reference case reservation seat "
+    "room claim transaction receipt serial issue request".split()
+)
 _ONE_NAMED_THING = frozenset(
     "hometown nationality citizenship major employer bank university school gym car laptop phone "
     "team editor ide browser os shell airline carrier language".split()
 )
+_HEDGES = frozenset("bit little lot tie toss-up secret mess".split())
 _VAGUE_FAVOURITES = frozenset(
     "part parts thing things one ones way bit aspect moment memory".split()
 )
 
 
-def _matching(pattern: str) -> Reader:
+def _matching(pattern: str) -> _ValueReader:
     def read(text: str) -> str | None:
         match = compiled(pattern).match(fold(text))
         return text[match.start("value") : match.end("value")] if match else None
@@ -66,7 +78,7 @@ _code = _matching(
     r"(?P<value>(?=[\w#+./-]{0,30}\d)[\w#+./-]{1,40}\b(?: \d{2,6}\b){0,5})(?:\W*\Z|,| and\b)"
 )
 _handle = _matching(r"(?P<value>@?[\w.:/-]{2,80}\b)(?:\W*\Z|,| and\b)")
-_BY_NAME: dict[str, Reader] = {
+_BY_NAME: dict[str, _ValueReader] = {
     "email": _matching(r"(?P<value>[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,5})"),
     "phone_number": _matching(r"(?P<value>[+(]{0,2}\d[\d\s().-]{5,20}\d)(?!\w)"),
     "birthday": _date,
@@ -75,39 +87,65 @@ _BY_NAME: dict[str, Reader] = {
     "blood_type": _matching(r"(?P<value>(?:ab|a|b|o)(?:[+-]| ?(?:positive|negative)|\b(?! \w)))"),
     "pronouns": _matching(r"(?P<value>\w{2,4}/\w{2,5}(?:/\w{2,6})?)"),
     "timezone": _matching(
-        r"(?P<value>(?:utc|gmt)(?: ?[+-]\d\d?(?::\d\d)?)?|[a-z]{1,3}[sde]t\b|[ecmp]t\b|\w{4,10}/\w{3,20}"
+        r"(?P<value>(?:utc|gmt)(?: ?[+-]\d\d?(?::\d\d)?)?|[a-z]{1,3}[sde]t\b|[ecmp]t\b"
+        r"|\w{4,10}/\w{3,20}"
         r"|(?:eastern|central|mountain|pacific)(?: time)?)"
     ),
 }
 
 
-def attribute(noun: str, rest: str) -> tuple[str, str, bool] | None:
-    """The predicate, its value and whether it is the only one, for "my `noun` is `rest`"."""
+def my_something(rest: str) -> list[Change]:
+    """Read what follows "my"."""
+    match = compiled(_IS).match(fold(rest))
+    if not match:
+        return []
+    noun = " ".join(match["noun"].split())
+    if match["called"]:
+        return _attribute(f"{noun} name", rest[match.end() :]) if _has_a_name(noun) else []
+    return _attribute(noun, rest[match.end() :])
+
+
+def is_my_favourite(sentence: str) -> list[Change]:
+    """Read "Sushi is my favourite food"."""
+    match = compiled(r"(.{2,60}?) (?:is|are) (?:definitely |still )?my ").match(fold(sentence))
+    if not match:
+        return []
+    noun = phrases.until(
+        phrases.clause(sentence[match.end() :]), r",|\s(?:and|of|to|in|for|ever)\s"
+    )
+    value = sentence[: match.end(1)]
+    return _attribute(fold(noun), value) if len(noun.split()) <= 4 else []
+
+
+def _attribute(noun: str, rest: str) -> list[Change]:
     words = [
         _SPELLINGS.get(word, word) for word in noun.replace("'s", "").replace("-", " ").split()
     ]
     if not _EARLIER.isdisjoint(words) and words not in (["first", "name"], ["last", "name"]):
-        return None
+        return []
     if words[-2:] != ["time", "zone"]:
         words = [word for word in words if word not in _IDLE]
     if words[-1:] == ["name"] and len(words) == 2 and words[0].removesuffix("s") in _PETS:
         words[0] = words[0].removesuffix("s")
-    if not words or not known.POINTERS.isdisjoint(words):
-        return None
+    if not "".join(words).isalnum() or not known.POINTERS.isdisjoint(words):
+        return []
     predicate = "_".join(words)
     if predicate == "phone" and (model := _named_thing(phrases.clause(rest))):
-        return predicate, model, True
+        return [("set", predicate, model)]
     predicate = _SAME_AS.get(predicate, predicate)
     # Apart from a name, "my sister's X" is somebody else's.
     if "'s" in noun and words[-1] != "name":
-        return None
+        return []
     if words[-1] == "name" and len(words) == 2 and words[0] in _ONE_PERSON:
         predicate = _SAME_AS.get(words[0], words[0])
     value = _value(predicate, words, rest)
-    return (predicate, value, _MANY_PEOPLE.isdisjoint(words)) if value else None
+    # One may have several sisters and several orders, so these join the others.
+    is_one = words[0] == "favorite" or (_MANY_PEOPLE | _MANY_NUMBERED).isdisjoint(words)
+    op: Op = "set" if is_one else "add"
+    return [(op, predicate, value)] if value else []
 
 
-def names_one(noun: str) -> bool:
+def _has_a_name(noun: str) -> bool:
     """Whether "my `noun` is called Y" gives a name worth keeping."""
     return noun.removeprefix("new ") in _PETS | _ONE_PERSON | _MANY_PEOPLE
 
@@ -118,15 +156,15 @@ def _value(predicate: str, words: list[str], rest: str) -> str | None:
             return read(rest)
     text, head = phrases.clause(rest), words[-1]
     if words[0] in ("favorite", "preferred"):
-        return _favourite(text) if len(words) > 1 and _VAGUE_FAVOURITES.isdisjoint(words) else None
+        return _favourite(rest) if len(words) > 1 and _VAGUE_FAVOURITES.isdisjoint(words) else None
     if predicate == "works_as":
         return phrases.occupation(text.removeprefix("a ").removeprefix("an "), listed=True)
     if head in ("name", "nickname", "surname"):
         return phrases.person(text) if len(words) == 1 or _is_named(words[-2]) else None
     if predicate in _ONE_PERSON or predicate in ("team_lead", "emergency_contact"):
-        name = phrases.person(text)
+        who = phrases.person(text)
         # Without capitals "my boss is evil" looks just like "my boss is eva".
-        return name if name and (name != name.lower() or name.startswith("dr")) else None
+        return who if who and (who != who.lower() or who.startswith(("dr ", "dr."))) else None
     if predicate == "address":
         street = text[:1].isdigit() or (phrases.proper_name(text) and any(map(str.isdigit, text)))
         return phrases.until(text, r"\sand\s") if street else None
@@ -143,7 +181,7 @@ def _value(predicate: str, words: list[str], rest: str) -> str | None:
 
 
 def _is_named(owner: str) -> bool:
-    return names_one(owner) or owner in ("full", "first", "last", "middle", "company", "business")
+    return _has_a_name(owner) or owner in ("full", "first", "last", "middle", "company", "business")
 
 
 def _named_thing(text: str) -> str | None:
@@ -156,15 +194,19 @@ def _named_thing(text: str) -> str | None:
     return (year[0] if year else "") + name if name and name != name.lower() else None
 
 
-def _favourite(text: str) -> str | None:
-    if quoted := compiled(r'["“]([^"“”]{1,80}?)[,.]?(?:["”]|\Z)').match(text):
-        return quoted[1]
-    value = phrases.until(text, r",|\s(?:and (?:my|the|it)|by|with|from|for)\s")
+def _favourite(rest: str) -> str | None:
+    if title := phrases.quoted(rest):
+        return title
+    value = phrases.until(phrases.clause(rest), r",|\s(?:and (?:my|the|it)|by|with|from|for)\s")
     words = fold(value).split()
     if not 0 < len(words) <= 7:
         return None
     if phrases.proper_name(value) == value:
         return value
     describes = words[0] in known.NOT_PEOPLE or compiled(r"\w{3}ed\Z").search(words[0])
+    if words[0] in ("a", "an") and (
+        words[-1] in known.OCCUPATIONS or not _HEDGES.isdisjoint(words)
+    ):
+        return None
     acts = words[0].endswith("ing") and words[1:2] in (["down"], ["up"], ["out"], ["to"])
     return None if describes or acts or not known.POINTERS.isdisjoint(words) else value

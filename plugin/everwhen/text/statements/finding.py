@@ -1,14 +1,13 @@
 """Turn a message into statements: match frames, keep the sincere ones, and date them."""
 
 import re
-from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from everwhen.text.dates import Window, find_windows
-from everwhen.text.dates.scanning import compiled, fold, words_of
-from everwhen.text.statements import attributes, phrases, sincerity
-from everwhen.text.statements.frames import FRAMES, Change, Op
+from everwhen.text.scanning import Scanner, compiled, fold
+from everwhen.text.statements import dating, sincerity
+from everwhen.text.statements.frames import FRAMES, Frame
+from everwhen.text.statements.predicates import Op
 
 
 class Statement(NamedTuple):
@@ -20,13 +19,8 @@ class Statement(NamedTuple):
     since: datetime | None
 
 
-_CUES = frozenset({b"my"}).union(*(frame.cues for frame in FRAMES))
-_MY = (
-    r"my(?<!\wmy) (?P<noun>(?:[\w'-]{1,20} ){0,3}?[\w'-]{1,20}?)"
-    r"(?: (?:is|are|(?:has )?changed to)|(?<=name)'s):? "
-    r"(?:(?:now|actually|still|currently|definitely|probably) )?(?P<called>(?:called|named) )?"
-)
-_VALUE_REACH = 160
+_FRAMES = Scanner(FRAMES, reach=72)
+_VALUE_REACH = 200
 
 
 def find_statements(text: str, at: datetime) -> list[Statement]:
@@ -36,48 +30,37 @@ def find_statements(text: str, at: datetime) -> list[Statement]:
     folded = fold(text)
     at = at if at.tzinfo else at.replace(tzinfo=UTC)
     statements: list[Statement] = []
-    for match in sorted(_openings(folded), key=lambda found: found[0].start()):
-        statements += _read(text, at, *match)
+    for frame, match in sorted(_FRAMES.matches(folded), key=lambda found: found[1].start()):
+        # A pattern that opened with \b would lose the fast search for its first letter.
+        if not folded[match.start() - 1 : match.start()].isalnum():
+            statements += _read(text, at, match, frame)
     if statements and sincerity.is_borrowed(folded):
         return []
     return list(dict.fromkeys(statements))
 
 
-def _openings(folded: str) -> Iterator[tuple[re.Match[str], object]]:
-    found = _CUES.intersection(words_of(folded))
-    for frame in FRAMES:
-        if not found.isdisjoint(frame.cues):
-            for match in compiled(r"\b" + frame.pattern).finditer(folded):
-                yield match, frame.read
-    if b"my" in found:
-        for match in compiled(_MY).finditer(folded):
-            yield match, None
-
-
-def _read(text: str, at: datetime, match: re.Match[str], read) -> list[Statement]:
-    folded, (start, end) = match.string, match.span()
-    rest = text[end : end + _VALUE_REACH]
-    changes: list[Change]
-    if read is None:
-        noun = " ".join(match["noun"].split())
-        if match["called"] and not attributes.names_one(noun):
+def _read(text: str, at: datetime, match: re.Match[str], frame: Frame) -> list[Statement]:
+    verb, rest = match[0], text[match.end() : match.end() + _VALUE_REACH]
+    # Most matches lead to no value, and that is the cheapest thing to find out.
+    if not (frame.read(rest) or dating.is_change(verb)):
+        return []
+    sentence = sincerity.sentence_before(match.string, match.start())
+    opening = dating.date_before(sentence, at)
+    if not sincerity.is_asserted(match, sentence[: opening.span[0]] if opening else sentence):
+        return []
+    closing = dating.date_after(verb, rest, at)
+    if closing and not (dating.is_change(verb) or dating.bounds_a_state(rest, closing)):
+        # "I'm working at Starbucks today" tells of no new job.
+        if compiled(r"m (?:\w{1,12} )?(?:working|living)").search(verb):
             return []
-        found = attributes.attribute(noun + " name" if match["called"] else noun, rest)
-        changes = [("set" if found[2] else "add", found[0], found[1])] if found else []
-        dated: list[Window] = []
-    else:
-        dated = find_windows(
-            phrases.until(rest, r"[.!?;,\n]\s|\s(?:and|but|so|because|when)\s"), at
-        )[:1]
-        changes = read(rest[: dated[0].span[0]] if dated else rest)
-    if not changes or not sincerity.is_asserted(folded, start, end):
+        closing = None
+    window = closing or opening or dating.start_of_duration(verb, rest, at)
+    if window and window.start > at:
+        # "Until June" ends a state that holds now; any other date ahead makes it a plan.
+        if window.relation != "before":
+            return []
+        window = None
+    elif window and window.relation == "before":
         return []
-    lead = sincerity.clause_before(sincerity.sentence_before(folded, start))
-    if opening := find_windows(lead, at)[:1]:
-        lead = lead[: opening[0].span[0]] + lead[opening[0].span[1] :]
-    if not sincerity.is_filler(lead):
-        return []
-    window = next(iter(dated or opening), None)
-    if window and (window.start > at or window.relation == "before"):
-        return []
+    changes = frame.read(rest[: closing.span[0]] if closing else rest)
     return [Statement(*change, window.start if window else None) for change in changes]

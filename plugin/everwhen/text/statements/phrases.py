@@ -1,14 +1,15 @@
 """Cut the value out of the words that follow a verb, and judge what kind of thing it names."""
 
-from everwhen.text.dates.scanning import compiled, either, fold
+from everwhen.text.scanning import compiled, either, fold
 from everwhen.text.statements import vocabulary as known
 
 _CLAUSE_WORDS = (
     "but so because cause cuz since though although while when whenever where which who that if "
-    "unless until especially particularly now nowadays currently these_days right_now at_the_moment "
-    "today yesterday recently lately anymore any_more any_longer again too as_well also still "
-    "actually btw lol haha tbh a_lot very_much at_all the_most myself by_the_way for_now for_sure "
-    "please thanks already instead full-time part-time full_time part_time remotely"
+    "unless until especially particularly now nowadays currently these_days right_now "
+    "at_the_moment today yesterday recently lately anymore any_more any_longer again too "
+    "as_well also still actually btw lol haha tbh a_lot very_much at_all the_most myself "
+    "by_the_way for_now for_sure please thanks already instead full-time part-time full_time "
+    "part_time remotely"
 )
 # A full stop ends the value unless it closes a title or an initial, or has no space after it.
 _ENDS = (
@@ -23,6 +24,9 @@ _NAME_ENDS = (
         "and or with for in on at as from to near after before last this next about around a an"
     )
     + r"\s"
+)
+_EVERYDAY = (known.POINTERS | known.NOT_NAMES | known.NOT_PEOPLE).union(
+    "a an the my our from to of with for by".split()
 )
 _JOINERS = frozenset("of de del da do la le van von der den upon am & the".split())
 
@@ -55,10 +59,9 @@ def plain_name(text: str, most: int = 3) -> str | None:
     """A name typed without capitals: a few words, none of them an everyday one."""
     name = until(text, _NAME_ENDS)
     words = fold(name).split()
-    if not 0 < len(words) <= most or not words[0][0].isalpha():
+    if not 0 < len(words) <= most or not words[0][0].isalpha() or name != name.lower():
         return None
-    everyday = (known.POINTERS, known.NOT_NAMES, known.NOT_PEOPLE, {"a", "an", "the", "my", "our"})
-    return name if all(word not in group for word in words for group in everyday) else None
+    return name if _EVERYDAY.isdisjoint(words) else None
 
 
 def is_known_place(name: str) -> bool:
@@ -115,6 +118,12 @@ def occupation(text: str, *, listed: bool) -> str | None:
     return None if words[-1] in ("team", "group", "pair", "unit", "whole", "rule") else title
 
 
+def quoted(text: str) -> str | None:
+    """The title in quotation marks that the text opens with."""
+    match = compiled(r'["“]([^"“”\n]{1,80}?)[,.!]?["”]').match(text)
+    return match[1] if match else None
+
+
 def person(text: str) -> str | None:
     name = proper_name(text)
     if name is None:
@@ -123,39 +132,6 @@ def person(text: str) -> str | None:
         return None if is_verb else name
     is_name = fold(name).split()[0] not in known.NOT_PEOPLE and _ends_phrase(text, name)
     return name if is_name and not name.startswith("the ") else None
-
-
-def things(text: str) -> list[str]:
-    """What one likes or is allergic to: "tea, coffee and hot chocolate" is three things."""
-    text = until(text, r"\s(?:more than|better than|rather than|over|as|like|such as|for)\s")
-    pieces = compiled(r",? (?:and|or) |, ").split(text)
-    if not compiled(r" (?:and|or) ").search(text):
-        pieces = pieces[:1]
-    found: list[str] = []
-    for piece in pieces[:8]:
-        if not _is_thing(piece) or (found and len(piece.split()) > 3):
-            break
-        if found and compiled(_NEW_CLAUSE).match(fold(piece)):
-            break
-        found.append(piece.strip())
-    return found
-
-
-_NEW_CLAUSE = (
-    either("want need hate love like dislike enjoy think hope would could can't cant don't dont my")
-    + r"\b"
-)
-
-
-def _is_thing(phrase: str) -> bool:
-    words = fold(phrase).split()
-    if not 0 < len(words) <= 7 or not known.POINTERS.isdisjoint(words):
-        return False
-    if words[0] == "the":
-        return proper_name(phrase) == phrase.strip()
-    if words[0] == "to":
-        return len(words) > 1 and words[1] not in known.NOT_ACTIVITIES
-    return words[0][0].isalnum() and words[-1] not in ("to", "of", "the", "a", "and", "with")
 
 
 def _ends_phrase(text: str, name: str) -> bool:

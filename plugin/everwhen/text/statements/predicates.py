@@ -1,4 +1,11 @@
-"""The built-in predicates, and the words by which questions ask for them."""
+"""What can happen to a predicate, and the words by which questions ask for a built-in one."""
+
+from collections.abc import Callable
+from typing import Literal
+
+Op = Literal["set", "add", "end"]
+Change = tuple[Op, str, str | None]
+Reader = Callable[[str], list[Change]]
 
 _ASKED_BY = {
     "lives_in": "live home city reside moved",

@@ -1,6 +1,8 @@
 """Decide whether words in the first person are the speaker's own, plain assertion."""
 
-from everwhen.text.dates.scanning import compiled, either
+import re
+
+from everwhen.text.scanning import compiled, either
 
 # People rarely type more than this about themselves; they paste it.
 LONGEST_TYPED = 3000
@@ -15,18 +17,22 @@ _BORROWED_VOICE = (
     r"|write (?:me )?an? (?:\w{1,20} ){0,2}(?:story|poem|song|script|monologue|dialogue|scene))"
     r"(?!\w)|\A\s{0,9}dear\b|\n(?:from|subject): "
 )
-_NOT_ASSERTED = (
-    r"\b"
-    + either(
-        "if unless whether suppose supposing imagine assuming assume wish maybe perhaps someday "
-        "one_day hopefully ideally said says saying say told tells wrote writes thinks thought claims "
-        "claimed asked asks dream dreamt dreamed lied lie in_the_game in_my_story in_my_novel "
-        "for_example e\\.g example sentence phrase not_true back_then as_a_kid as_a_child used_to"
-    )
-    + r"\b"
+_NOT_ASSERTED = either(
+    "if unless whether suppose supposing imagine assuming assume wish maybe perhaps someday "
+    "one_day hopefully ideally said says saying say told tells wrote writes thinks thought claims "
+    "claimed asked asks dream dreamt dreamed lied lie in_the_game in_my_story in_my_novel "
+    r"example e\.g sentence phrase not_true back_then as_a_kid as_a_child"
 )
-_OWN_REPORT = r"\b(?:as|like) i(?:'ve)? (?:said|told you|wrote)|\b(?:have to|must|gotta|i'd) say"
-_TAKEN_BACK = r"\b(?:just kidding|jk|only joking|i wish|in my dreams|yeah right|said no one)\b|/s\b"
+_OWN_REPORT = (
+    r"\b(?:as|like) i(?:'ve)? (?:said|told you|wrote)|\b(?:have to|must|gotta|i'd|can i) say"
+)
+_TAKEN_BACK = (
+    r"\b(?:just kidding|jk|only joking|i wish|in my dreams|yeah right|said no one)\b|\s/s\b"
+)
+_OVER = (
+    r"\b(?:when (?:i|we) (?:was|were)|as a (?:kid|child|teen\w{0,4})"
+    r"|(?:but|then) (?:i |we )?(?:later )?(?:left|quit|came back))\b"
+)
 _CLAUSE_BREAK = (
     r"[,;:(—–]|\s-+\s|\b(?:and|but|so|because|since|as|cause|cuz|though|although|plus"
     r"|(?:now|given|considering|remember|note|know|mention|mentioned|mind|add|realized|say) that)\b"
@@ -53,25 +59,34 @@ def sentence_before(folded: str, position: int) -> str:
     return compiled(_SENTENCE_END).split(folded[max(0, position - _REACH) : position])[-1]
 
 
-def clause_before(sentence: str) -> str:
-    return compiled(_CLAUSE_BREAK).split(sentence)[-1]
-
-
 def is_filler(words: str) -> bool:
     return _FILLERS.issuperset(compiled(r"\w+").findall(words))
 
 
-def is_asserted(folded: str, start: int, end: int) -> bool:
-    """Whether the verb between the offsets is outside any quotation, condition or question."""
-    sentence = sentence_before(folded, start)
+def _implies_speaker(sentence: str) -> bool:
+    """Whether a verb with no subject, after these words, is the speaker's: "just moved to"."""
+    goes_on = compiled(r"\W{0,3}i\b(?:(?!\b(?:he|she|they|who|my)\b).)*\b(?:and|but)(?: then)? \Z")
+    return is_filler(sentence) or goes_on.match(sentence) is not None
+
+
+def is_asserted(verb: re.Match[str], sentence: str) -> bool:
+    """Whether the verb, after those words of its sentence, states a fact about the speaker."""
+    folded, (start, end) = verb.string, verb.span()
+    # "I wonder whether I like" and "when I moved" fail here: the subject must open its clause.
+    if not is_filler(compiled(_CLAUSE_BREAK).split(sentence)[-1]):
+        return False
+    if verb[0].startswith(("just", "moved", "relocated")) and not _implies_speaker(sentence):
+        return False
     if _is_quoted(folded, start, sentence):
         return False
-    if compiled(_NOT_ASSERTED).search(compiled(_OWN_REPORT).sub("", sentence)):
+    if compiled(rf"\b{_NOT_ASSERTED}\b").search(
+        compiled(_OWN_REPORT).sub("", sentence.rpartition(" but ")[2])
+    ):
         return False
     after = folded[end : end + _REACH]
     stop = compiled(_SENTENCE_END).search(after)
     rest = after[: stop.start()] if stop else after
-    if compiled(_TAKEN_BACK).search(after, 0, len(rest) + 20):
+    if compiled(_TAKEN_BACK).search(after, 0, len(rest) + 20) or compiled(_OVER).search(rest):
         return False
     own_clause, *later = compiled(r"[,;—–]|\s-\s|\b(?:so|and|but)\b").split(rest)
     if compiled(r"\b(?:if|unless|in (?:the|this) game|in minecraft)\b").search(own_clause):

@@ -93,7 +93,12 @@ POINTERS = _set(
     "one ones all everything anything something nothing each some any other others another same "
     "idea ideas suggestion suggestions option options recommendation recommendations tip tips "
     "advice approach answer response version point points example examples list plan sound "
-    "i i'm i've we is are was were am has have had can will would not no"
+    "i i'm i've we is are was were am has have had can will would not no "
+    "they're that's you're he she he's she's there's"
+)
+LIKED_WITH_THE = _set(
+    "the_beach the_sea the_ocean the_outdoors the_mountains the_rain the_snow the_cold the_heat "
+    "the_gym the_theatre the_theater the_opera the_piano the_guitar the_countryside the_dentist"
 )
 NOT_ACTIVITIES = _set(
     "think know say believe ask admit add see get have be do make take use keep start try hear "
