@@ -42,6 +42,8 @@ STATEMENTS = table("""
     I'm a nurse at Norvik General                  | set works_at Norvik General; set works_as nurse
     I work as a beekeeper                          | set works_as beekeeper
     As a teacher, I mark a lot                     | set works_as teacher
+    Will this help in my role as a nurse?          | set works_as nurse
+    I saw my favourite band, Queen, in May         | set favorite_band Queen
     I no longer work at Norvik                     | end works_at Norvik
     I don't work at Norvik any more                | end works_at Norvik
     I left Norvik last month                       | end works_at Norvik
@@ -97,6 +99,12 @@ def test_a_clear_statement_changes_a_fact(text, expected):
         ("I'm a huge fan of the Beatles", ["the Beatles"]),
         ('I love "Dune" too!', ["Dune"]),
         ("I love October", ["October"]),
+        ("I'm a big Benfica fan", ["Benfica"]),
+        ("I'm obsessed with figs", ["figs"]),
+        ("I love the smell of rain", ["the smell of rain"]),
+        ("I like bands like Queen", ["bands like Queen"]),
+        ("I enjoy dark, twisted stories", ["dark, twisted stories"]),
+        ("I like figs and cheese together", ["figs and cheese together"]),
     ],
 )
 def test_a_liking_holds_the_thing_and_no_more(text, liked):
@@ -104,6 +112,7 @@ def test_a_liking_holds_the_thing_and_no_more(text, liked):
 
 
 NOT_STATEMENTS = """
+    I left my role as a nurse | I'm just an assistant | I'm a big fan | I like the second genre
     Do I live in Lisbon? | I live in Lisbon? | I live in Lisbon, right? | Where do I work at Talos
     I wish I lived in Lisbon | I'd love to live in Lisbon | I'm moving to Lisbon next month
     If I moved to Lisbon, would I like it? | If all goes well and I work at Talos, we will see

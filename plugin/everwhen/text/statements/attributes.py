@@ -52,7 +52,7 @@ _MANY_NUMBERED = frozenset(
 )
 _ONE_NAMED_THING = frozenset(
     "hometown nationality citizenship major employer bank university school gym car laptop phone "
-    "team editor ide browser os shell airline carrier language".split()
+    "team editor ide browser os shell airline carrier isp language".split()
 )
 _HEDGES = frozenset("bit little lot tie toss-up secret mess".split())
 _VAGUE_FAVOURITES = frozenset(
@@ -84,6 +84,10 @@ _BY_NAME: dict[str, _ValueReader] = {
     "birthday": _date,
     "anniversary": _date,
     "age": _matching(r"(?P<value>\d\d?)\b(?![.,]\d)"),
+    "weight": _matching(
+        r"(?:about |around )?(?P<value>\d{2,3}(?:\.\d)? ?(?:kg|kilos|lbs?|pounds))\b"
+    ),
+    "height": _matching(r"(?P<value>\d{3} ?cm|\d\.\d\d ?m\b|\d'\d\d?)"),
     "blood_type": _matching(r"(?P<value>(?:ab|a|b|o)(?:[+-]| ?(?:positive|negative)|\b(?! \w)))"),
     "pronouns": _matching(r"(?P<value>\w{2,4}/\w{2,5}(?:/\w{2,6})?)"),
     "timezone": _matching(
@@ -115,6 +119,15 @@ def is_my_favourite(sentence: str) -> list[Change]:
     )
     value = sentence[: match.end(1)]
     return _attribute(fold(noun), value) if len(noun.split()) <= 4 else []
+
+
+def my_favourite_named(rest: str) -> list[Change]:
+    """Read what follows "my" in "a photo of my favourite band, Queen"."""
+    noun, _, after = rest.partition(", ")
+    name = phrases.quoted(after) or phrases.proper_name(phrases.clause(after))
+    if not name or (after.startswith(name) and after[len(name) : len(name) + 1] not in ",.!"):
+        return []
+    return _attribute(fold(noun), name)
 
 
 def _attribute(noun: str, rest: str) -> list[Change]:
@@ -191,6 +204,8 @@ def _named_thing(text: str) -> str | None:
     if fold(text) in known.SOFTWARE:
         return text
     name = phrases.person(text[year.end() :] if year else text)
+    if name and compiled(r" and [A-Z]\w").search(text):
+        return None
     return (year[0] if year else "") + name if name and name != name.lower() else None
 
 

@@ -46,7 +46,8 @@ def _read(text: str, at: datetime, match: re.Match[str], frame: Frame) -> list[S
         return []
     sentence = sincerity.sentence_before(match.string, match.start())
     opening = dating.date_before(sentence, at)
-    if not sincerity.is_asserted(match, sentence[: opening.span[0]] if opening else sentence):
+    lead = sentence[: opening.span[0]] if opening else sentence
+    if not sincerity.is_asserted(match, lead, anywhere=frame.anywhere):
         return []
     closing = dating.date_after(verb, rest, at)
     if closing and not (dating.is_change(verb) or dating.bounds_a_state(rest, closing)):

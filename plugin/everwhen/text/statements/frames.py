@@ -17,6 +17,8 @@ class Frame(NamedTuple):
     pattern: str
     read: Reader
     also: frozenset[bytes] = frozenset()
+    # "My role as a nurse" takes its fact for granted, wherever in a sentence it stands.
+    anywhere: bool = False
 
 
 _ADVERB = either(
@@ -37,19 +39,21 @@ _UNTIL_NOW = r"(?=[^.!?]{1,40} (?:since|all my life|for (?:the (?:past|last)|[^.
 _FAN = r"an? (?:(?:big|huge|massive|great) )?fan of "
 
 
-_LIVE, _MOVE = cues("live living lived based reside"), cues("moved relocated")
+_LIVE, _MOVE = cues("live living lived based located reside"), cues("moved relocated")
 _WORK = cues("work working worked employed")
 _OCCUPATIONS = cues(" ".join(known.OCCUPATIONS))
 _NOT = cues("don dont not")
+_FAVOURITE = cues("favorite favourite fav fave")
 _ALLERGIC = cues("allergic")
 _LIKING = cues(
-    "like love enjoy adore prefer loved liked enjoyed fan into fond passionate enjoying loving"
+    "like love enjoy adore prefer loved liked enjoyed fan into fond passionate enjoying loving "
+    "obsessed hooked crazy"
 )
 
 FRAMES = (
     Frame(
         _LIVE,
-        rf"(?:(?:i|we) {_ADVERBS}(?:live|reside)|{_I_AM}(?:living|based)"
+        rf"(?:(?:i|we) {_ADVERBS}(?:live|reside)|{_I_AM}(?:living|based|located)"
         rf"|{_I_HAVE}been living) (?:here |alone )?in ",
         read.lives,
     ),
@@ -78,8 +82,9 @@ FRAMES = (
     Frame(_WORK, rf"{_I}work (?:in|on) (?:[\w-]{{1,20}} ){{1,3}}?at ", read.employer_then_role),
     Frame(
         cues("role job position"),
-        r"(?:in |at )?my (?:current|new) (?:role|job|position) as an? ",
+        r"my (?:(?:current|new) (?:role|job|position)|role) as an? ",
         partial(read.role_then_employer, listed=True),
+        anywhere=True,
     ),
     Frame(
         _OCCUPATIONS,
@@ -109,7 +114,7 @@ FRAMES = (
         read.leaves_job,
     ),
     Frame(_WORK, rf"{_I_DONT}work (?:at|for) ", read.if_no_longer(read.leaves_job), _NOT),
-    Frame(cues("job"), rf"{_I_DID}(?:quit|left|lost) my job\b ?", read.quit),
+    Frame(cues("job"), rf"{_I_DID}(?:quit|left|lost) my job\b ?", read.quit_job),
     Frame(cues("left quit resigned"), rf"{_I_DID}(?:left|quit|resigned from) ", read.left),
     Frame(cues("laid fired"), rf"{_I}(?:was|got) (?:laid off|fired) (?:from|by) ", read.leaves_job),
     Frame(
@@ -124,9 +129,19 @@ FRAMES = (
         cues("is are name changed"),
     ),
     Frame(
-        cues("favorite favourite fav fave"),
+        _FAVOURITE,
         r"(?:\A|(?<=[.!?,]\s))(?=[^.!?,]{2,60} (?:is|are) (?:\w{1,10} )?my (?:all-time )?fav)",
         attributes.is_my_favourite,
+    ),
+    Frame(
+        _FAVOURITE, r"my (?=fav\w{0,6} \w{2,20}, )", attributes.my_favourite_named, anywhere=True
+    ),
+    Frame(
+        cues("fan enthusiast lover buff"),
+        rf"{_I_AM}an? (?:(?:big|huge|massive|total|bit of an?) )?"
+        r"(?!(?:big|huge|massive|total|great|real|bit|avid|casual|lifelong|die-?hard|new) )"
+        r"(?=(?:[\w-]{2,20} ){1,3}(?:fan|enthusiast|lover|buff)\b(?! of))",
+        read.fan,
     ),
     Frame(
         cues("call go"),
@@ -142,8 +157,9 @@ FRAMES = (
         _LIKING,
         rf"(?:{_I}(?:{_LIKE}|prefer) |(?:i'?ve|i have) always (?:loved|liked|enjoyed) "
         rf"|(?:{_I_AM}|{_I_HAVE}been {_ADVERBS})"
-        rf"(?:{_FAN}|fond of |passionate about |into )"
-        rf"|{_I_HAVE}been {_ADVERBS}(?:enjoying|loving) )",
+        rf"(?:{_FAN}|(?:getting {_ADVERBS})?into |enjoying |loving "
+        r"|(?:fond of|passionate about|obsessed with|hooked on|crazy about) )"
+        rf"|{_I_HAVE}enjoyed (?=\w{{2,20}}ing ))",
         read.likes,
     ),
     Frame(

@@ -110,11 +110,13 @@ def occupation(text: str, *, listed: bool) -> str | None:
         text, _NAME_ENDS + r"|\s(?:by|\w{2,20}ing(?= (?:in|on|at|for|to|with|an?|from)\b)|based)\s"
     )
     words = fold(title).split()
+    title = title.removeprefix("new ")
     if not 0 < len(words) <= 5 or not known.POINTERS.isdisjoint(words):
         return None
     if listed:
         is_job = words[-1] in known.OCCUPATIONS and known.NOT_PROFESSIONAL.isdisjoint(words)
-        return title if is_job else None
+        # A bare "assistant" is a chatbot's words, pasted or echoed.
+        return title if is_job and words != ["assistant"] else None
     return None if words[-1] in ("team", "group", "pair", "unit", "whole", "rule") else title
 
 

@@ -41,7 +41,8 @@ def employer_then_role(text: str, *, needs_role: bool = False) -> list[Change]:
 def role_then_employer(text: str, *, listed: bool = False) -> list[Change]:
     text = phrases.clause(text)
     title = phrases.occupation(text, listed=listed)
-    link = compiled(r",? (?:working )?(?:at|for) ").match(text, len(title)) if title else None
+    after = text.find(title) + len(title) if title else 0
+    link = compiled(r",? (?:working )?(?:at|for) ").match(text, after) if title else None
     return _job(phrases.employer(text[link.end() :]) if link else None, title)
 
 
@@ -50,7 +51,7 @@ def _job(name: str | None, title: str | None) -> list[Change]:
     return [("set", predicate, value) for predicate, value in values if value]
 
 
-def quit(text: str) -> list[Change]:
+def quit_job(text: str) -> list[Change]:
     rest = phrases.clause(text)
     if rest.startswith("at "):
         return leaves_job(rest[3:])
@@ -91,3 +92,8 @@ likes = each(("add", "likes"), ("end", "dislikes"))
 dislikes = each(("add", "dislikes"), ("end", "likes"))
 stops_liking = each(("end", "likes"))
 outgrows = each(("end", "allergic_to"))
+
+
+def fan(text: str) -> list[Change]:
+    """Read the "Benfica fan" of "I'm a big Benfica fan"."""
+    return likes(phrases.until(text, r"\s(?:fan|enthusiast|lover|buff)\b"))

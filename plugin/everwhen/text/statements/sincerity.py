@@ -34,7 +34,7 @@ _OVER = (
     r"|(?:but|then) (?:i |we )?(?:later )?(?:left|quit|came back))\b"
 )
 _CLAUSE_BREAK = (
-    r"[,;:(—–]|\s-+\s|\b(?:and|but|so|because|since|as|cause|cuz|though|although|plus"
+    r"[,;:(—–]|\s-+\s|\b(?:and|but|so|because|since|as|cause|cuz|though|although|plus|considering"
     r"|(?:now|given|considering|remember|note|know|mention|mentioned|mind|add|realized|say) that)\b"
 )
 _FILLERS = frozenset(
@@ -46,7 +46,7 @@ _FILLERS = frozenset(
 _LABELS = frozenset(
     "update correction fyi btw note ps news context background edit me remember".split()
 )
-_SENTENCE_END = r"(?<!\bdr)(?<!\bmr)(?<!\bmrs)(?<!\bst)(?<!\be\.g)[.!?…](?:\s|\Z)|\n"
+_SENTENCE_END = r"(?<!\bdr)(?<!\bmr)(?<!\bmrs)(?<!\bst)(?<!\be\.g)[.!?…][\"”]?(?:\s|\Z)|\n"
 _REACH = 300
 
 
@@ -69,11 +69,13 @@ def _implies_speaker(sentence: str) -> bool:
     return is_filler(sentence) or goes_on.match(sentence) is not None
 
 
-def is_asserted(verb: re.Match[str], sentence: str) -> bool:
+def is_asserted(verb: re.Match[str], sentence: str, *, anywhere: bool) -> bool:
     """Whether the verb, after those words of its sentence, states a fact about the speaker."""
     folded, (start, end) = verb.string, verb.span()
+    if anywhere and compiled(r"\b(?:quit|left|leaving|lost|was|were|had|miss)\b").search(sentence):
+        return False
     # "I wonder whether I like" and "when I moved" fail here: the subject must open its clause.
-    if not is_filler(compiled(_CLAUSE_BREAK).split(sentence)[-1]):
+    if not anywhere and not is_filler(compiled(_CLAUSE_BREAK).split(sentence)[-1]):
         return False
     if verb[0].startswith(("just", "moved", "relocated")) and not _implies_speaker(sentence):
         return False
@@ -91,7 +93,7 @@ def is_asserted(verb: re.Match[str], sentence: str) -> bool:
     own_clause, *later = compiled(r"[,;—–]|\s-\s|\b(?:so|and|but)\b").split(rest)
     if compiled(r"\b(?:if|unless|in (?:the|this) game|in minecraft)\b").search(own_clause):
         return False
-    if stop and stop[0].startswith("?"):
+    if stop and stop[0].startswith("?") and not anywhere:
         # "I live in Porto, any tips?" and "Any tips, since I live in Porto?" still assert it.
         tag = later and later[-1].strip() in ("right", "no", "correct", "don't i", "do i")
         gives_reason = compiled(r"\b(?:since|because|as|given that) \Z").search(sentence)

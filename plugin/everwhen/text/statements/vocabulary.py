@@ -83,7 +83,7 @@ OCCUPATIONS = _set(
 NOT_PROFESSIONAL = _set(
     "aspiring amateur beginner novice hobbyist hobby former retired ex future budding wannabe good "
     "bad great terrible awful decent poor slow fast big huge bit avid keen casual natural better "
-    "volunteer student not real total very pretty meticulous"
+    "volunteer student not real total very pretty meticulous ai virtual helpful"
 )
 
 # A phrase that holds one of these points at the conversation, and means nothing outside it.
@@ -94,8 +94,9 @@ POINTERS = _set(
     "idea ideas suggestion suggestions option options recommendation recommendations tip tips "
     "advice approach answer response version point points example examples list plan sound "
     "i i'm i've we is are was were am has have had can will would not no "
-    "they're that's you're he she he's she's there's"
+    "they're that's you're he she he's she's there's subject topic genre"
 )
+SENSATIONS = _set("smell scent taste flavor flavour texture")
 LIKED_WITH_THE = _set(
     "the_beach the_sea the_ocean the_outdoors the_mountains the_rain the_snow the_cold the_heat "
     "the_gym the_theatre the_theater the_opera the_piano the_guitar the_countryside the_dentist"
