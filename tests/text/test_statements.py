@@ -52,6 +52,7 @@ STATEMENTS = table("""
     hey my name's ana                              | set name ana
     Hi, I'm Brian!                                 | set name Brian
     I'm Ana and I live in Porto                    | set name Ana; set lives_in Porto
+    I changed my name to Ana Reis                  | set name Ana Reis
     Please call me Jo                              | set name Jo
     I love olives                                  | add likes olives; end dislikes olives
     I can't stand olives                           | add dislikes olives; end likes olives
@@ -99,6 +100,12 @@ def test_a_clear_statement_changes_a_fact(text, expected):
         ("I'm a huge fan of the Beatles", ["the Beatles"]),
         ('I love "Dune" too!', ["Dune"]),
         ("I love October", ["October"]),
+        ("I've been enjoying the new ferry route", ["the new ferry route"]),
+        ("I like films that end badly", ["films that end badly"]),
+        ("I love it when trains run on time", ["when trains run on time"]),
+        ("It feeds my passion for sailing.", ["sailing"]),
+        ("I met one of my favorite poets, Ada Lim.", ["Ada Lim"]),
+        ("I like my tea strong and sweet", ["my tea strong and sweet"]),
         ("I'm a big Benfica fan", ["Benfica"]),
         ("I'm obsessed with figs", ["figs"]),
         ("I love the smell of rain", ["the smell of rain"]),

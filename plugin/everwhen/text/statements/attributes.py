@@ -88,6 +88,7 @@ _BY_NAME: dict[str, _ValueReader] = {
         r"(?:about |around )?(?P<value>\d{2,3}(?:\.\d)? ?(?:kg|kilos|lbs?|pounds))\b"
     ),
     "height": _matching(r"(?P<value>\d{3} ?cm|\d\.\d\d ?m\b|\d'\d\d?)"),
+    "salary": _matching(r"(?:about |around )?(?P<value>[$€£]\d[\d,.]{1,10}(?<=\d)k?)"),
     "blood_type": _matching(r"(?P<value>(?:ab|a|b|o)(?:[+-]| ?(?:positive|negative)|\b(?! \w)))"),
     "pronouns": _matching(r"(?P<value>\w{2,4}/\w{2,5}(?:/\w{2,6})?)"),
     "timezone": _matching(

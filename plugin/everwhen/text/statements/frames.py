@@ -45,12 +45,17 @@ _OCCUPATIONS = cues(" ".join(known.OCCUPATIONS))
 _NOT = cues("don dont not")
 _FAVOURITE = cues("favorite favourite fav fave")
 _ALLERGIC = cues("allergic")
-_LIKING = cues(
-    "like love enjoy adore prefer loved liked enjoyed fan into fond passionate enjoying loving "
-    "obsessed hooked crazy"
+_LIKING = cues("like love adore prefer")
+_ENJOYING = cues(
+    "enjoy enjoyed enjoying loved loving liked fan into fond passionate obsessed hooked crazy"
 )
 
 FRAMES = (
+    Frame(
+        cues("changed"),
+        rf"{_I_DID}(?:legally )?changed my name to ",
+        read.one("set", "name", read.introduced),
+    ),
     Frame(
         _LIVE,
         rf"(?:(?:i|we) {_ADVERBS}(?:live|reside)|{_I_AM}(?:living|based|located)"
@@ -81,8 +86,8 @@ FRAMES = (
     Frame(_WORK, rf"{_I_HAVE}worked (?:at|for) {_UNTIL_NOW}", read.employer_then_role),
     Frame(_WORK, rf"{_I}work (?:in|on) (?:[\w-]{{1,20}} ){{1,3}}?at ", read.employer_then_role),
     Frame(
-        cues("role job position"),
-        r"my (?:(?:current|new) (?:role|job|position)|role) as an? ",
+        cues("role job position work"),
+        r"my (?:(?:current|new) (?:role|job|position)|role|work) as an? ",
         partial(read.role_then_employer, listed=True),
         anywhere=True,
     ),
@@ -134,7 +139,10 @@ FRAMES = (
         attributes.is_my_favourite,
     ),
     Frame(
-        _FAVOURITE, r"my (?=fav\w{0,6} \w{2,20}, )", attributes.my_favourite_named, anywhere=True
+        _FAVOURITE,
+        r"my (?<!\bof\smy\s)(?=fav\w{0,6} \w{2,20}, )",
+        attributes.my_favourite_named,
+        anywhere=True,
     ),
     Frame(
         cues("fan enthusiast lover buff"),
@@ -153,23 +161,36 @@ FRAMES = (
         r"(?:hi|hello|hey)(?: there)?[,.!]? (?:i'?m|i am) ",
         read.one("set", "name", read.introduced),
     ),
+    Frame(_LIKING, rf"{_I}(?:like|love|adore|prefer) ", read.likes),
     Frame(
-        _LIKING,
-        rf"(?:{_I}(?:{_LIKE}|prefer) |(?:i'?ve|i have) always (?:loved|liked|enjoyed) "
+        _ENJOYING,
+        rf"(?:{_I}enjoy |{_I_HAVE}(?:always (?:loved|liked|enjoyed) |enjoyed (?=\w{{2,20}}ing ))"
         rf"|(?:{_I_AM}|{_I_HAVE}been {_ADVERBS})"
         rf"(?:{_FAN}|(?:getting {_ADVERBS})?into |enjoying |loving "
-        r"|(?:fond of|passionate about|obsessed with|hooked on|crazy about) )"
-        rf"|{_I_HAVE}enjoyed (?=\w{{2,20}}ing ))",
-        read.likes,
+        r"|(?:fond of|passionate about|obsessed with|hooked on|crazy about) ))",
+        read.likes_lastingly,
     ),
     Frame(
-        cues("hate dislike detest loathe despise stand fan hated"),
+        cues("love passion"),
+        r"my (?:love|passion) (?:for|of) ",
+        lambda text: read.likes(phrases.until(text, r"\s(?:with|to|is|has|began|started|and)\s")),
+        cues("my"),
+        anywhere=True,
+    ),
+    Frame(
+        _FAVOURITE | cues("favorites favourites"),
+        r"one of my (?:all-time )?favou?rite",
+        read.among_favourites,
+        anywhere=True,
+    ),
+    Frame(
+        cues("hate dislike detest loathe despise stand fan hated into fond"),
         rf"(?:{_I}(?:{_DISLIKE}|(?:can'?t|cannot) stand) |{_I_HAVE}always hated "
-        rf"|{_I_AM}not {_ADVERBS}(?:much of )?{_FAN})",
+        rf"|{_I_AM}not {_ADVERBS}(?:(?:much of )?{_FAN}|into |fond of ))",
         read.dislikes,
     ),
     Frame(
-        _LIKING,
+        cues("like enjoy"),
         rf"{_I_DONT}(?:like|enjoy) ",
         read.if_no_longer(read.stops_liking, read.dislikes),
         _NOT,

@@ -7,7 +7,7 @@ _CLAUSE_WORDS = (
     "but so because cause cuz since though although while when whenever where which who that if "
     "unless until especially particularly now nowadays currently these_days right_now "
     "at_the_moment today yesterday recently lately anymore any_more any_longer again too "
-    "as_well also still actually btw lol haha tbh a_lot very_much at_all the_most myself "
+    r"as_well also still actually btw lol haha tbh a_lot(?!\sof) very_much at_all the_most myself "
     "by_the_way for_now for_sure please thanks already instead full-time part-time full_time "
     "part_time remotely"
 )
@@ -73,7 +73,7 @@ def place(text: str, *, moved: bool = False, doubtful: bool = False) -> str | No
     dwelling = compiled(
         r"(?:an?|the|my|our) (?:[\w'-]{1,20},? ){0,4}?(?:apartment|flat|house|condo|studio|place|"
         r"home|town|village|city|suburbs?|neighbou?rhood|farm|area|heart|outskirts) (?:in|of) "
-        r"|(?:downtown|central|rural|sunny) "
+        r"|(?:downtown|central|rural|sunny) |(?:the )?(?:north|south|east|west){1,2}ern "
     ).match(fold(text))
     text = text[dwelling.end() :] if dwelling else text
     name = proper_name(text)
@@ -107,7 +107,9 @@ def employer(text: str) -> str | None:
 def occupation(text: str, *, listed: bool) -> str | None:
     """A job title. After a bare "I'm a", only a `listed` occupation is one."""
     title = until(
-        text, _NAME_ENDS + r"|\s(?:by|\w{2,20}ing(?= (?:in|on|at|for|to|with|an?|from)\b)|based)\s"
+        text,
+        _NAME_ENDS
+        + r"|\s(?:by|making|earning|\w{2,20}ing(?= (?:in|on|at|for|to|with|an?|from)\b)|based)\s",
     )
     words = fold(title).split()
     title = title.removeprefix("new ")

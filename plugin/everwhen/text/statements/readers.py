@@ -1,6 +1,7 @@
 """Turn the words that follow a verb into changes to facts."""
 
 from collections.abc import Callable
+from functools import partial
 
 from everwhen.text.scanning import compiled, fold
 from everwhen.text.statements import phrases, tastes
@@ -12,14 +13,15 @@ def one(op: Op, predicate: str, read: Callable[[str], str | None]) -> Reader:
     return lambda text: [(op, predicate, value)] if (value := read(phrases.clause(text))) else []
 
 
-def each(*changes: tuple[Op, str]) -> Reader:
-    allergy = changes[0][1] == "allergic_to"
-    against = ("end", "likes") in changes
-    return lambda text: [
-        (op, predicate, thing)
-        for thing in tastes.things(text, always_split=allergy, unqualified=against)
-        for op, predicate in changes
-    ]
+def each(*changes: tuple[Op, str], lasting: bool = False) -> Reader:
+    """Make the same changes for every thing in a list."""
+    things = partial(
+        tastes.things,
+        always_split=changes[0][1] == "allergic_to",
+        unqualified=("end", "likes") in changes,
+        lasting=lasting,
+    )
+    return lambda text: [(*change, thing) for thing in things(text) for change in changes]
 
 
 def if_no_longer(ended: Reader, otherwise: Reader = lambda _: []) -> Reader:
@@ -89,6 +91,7 @@ lives = one("set", "lives_in", phrases.place)
 leaves_home = one("end", "lives_in", phrases.place)
 leaves_job = one("end", "works_at", phrases.employer)
 likes = each(("add", "likes"), ("end", "dislikes"))
+likes_lastingly = each(("add", "likes"), ("end", "dislikes"), lasting=True)
 dislikes = each(("add", "dislikes"), ("end", "likes"))
 stops_liking = each(("end", "likes"))
 outgrows = each(("end", "allergic_to"))
@@ -97,3 +100,11 @@ outgrows = each(("end", "allergic_to"))
 def fan(text: str) -> list[Change]:
     """Read the "Benfica fan" of "I'm a big Benfica fan"."""
     return likes(phrases.until(text, r"\s(?:fan|enthusiast|lover|buff)\b"))
+
+
+def among_favourites(text: str) -> list[Change]:
+    """Read what follows "one of my favourite": "bands, Queen" or "bands is Queen"."""
+    link = compiled(r"s? ?(?:\w{1,20} ){0,2}?\w{0,20}(?:,| ?is) ").match(text)
+    after = text[link.end() :] if link else ""
+    name = phrases.quoted(after) or phrases.proper_name(phrases.clause(after))
+    return likes(name) if name and not name.startswith("the ") else []

@@ -41,7 +41,8 @@ _FILLERS = frozenset(
     "btw fyi actually well also oh ok okay yes yeah yep yup no nope hi hey hello anyway honestly "
     "personally now currently nowadays these days by the way just um hmm lol please remember note "
     "update correction sorry right thanks unfortunately luckily finally recently today guess what "
-    "good big news for record context you know then plus omg wow haha ugh tbh".split()
+    "good big news for record context you know then plus omg wow haha ugh tbh "
+    "lately so far matter fact of a i'd say".split()
 )
 _LABELS = frozenset(
     "update correction fyi btw note ps news context background edit me remember".split()
@@ -60,7 +61,7 @@ def sentence_before(folded: str, position: int) -> str:
 
 
 def is_filler(words: str) -> bool:
-    return _FILLERS.issuperset(compiled(r"\w+").findall(words))
+    return _FILLERS.issuperset(compiled(r"[\w']+").findall(words))
 
 
 def _implies_speaker(sentence: str) -> bool:

@@ -67,23 +67,25 @@ SOFTWARE = _set(
 OCCUPATIONS = _set(
     "accountant actor actress administrator adviser advisor agent analyst animator architect "
     "assistant associate attorney auditor baker banker barber barista bartender biologist "
-    "bookkeeper broker builder butcher carpenter cashier ceo cfo chef chemist clerk coach "
-    "consultant contractor coordinator copywriter counsellor counselor cto curator dentist "
-    "designer dev developer dietitian director doctor economist editor educator electrician "
-    "engineer entrepreneur executive farmer firefighter florist founder freelancer geologist "
-    "hairdresser illustrator instructor intern interpreter journalist lawyer lecturer librarian "
-    "manager marketer mathematician mechanic midwife musician nanny nurse nutritionist officer "
-    "optometrist paralegal paramedic pharmacist photographer physician physicist physiotherapist "
-    "pilot planner plumber postdoc practitioner producer professor programmer psychiatrist "
-    "psychologist realtor receptionist recruiter reporter representative researcher salesperson "
-    "scientist secretary specialist statistician strategist supervisor surgeon teacher technician "
-    "therapist trainer translator tutor vet veterinarian waiter waitress welder writer"
+    "bookkeeper broker builder butcher caregiver carer carpenter cashier ceo cfo chef chemist "
+    "clerk coach comedian composer consultant contractor coordinator copywriter counsellor "
+    "counselor cto curator dentist designer dev developer dietitian director doctor economist "
+    "editor educator electrician engineer entrepreneur executive farmer firefighter florist "
+    "founder freelancer geologist hairdresser illustrator influencer inspector instructor intern "
+    "interpreter journalist landscaper lawyer lecturer librarian machinist manager marketer "
+    "mathematician mechanic midwife musician nanny nurse nutritionist officer operator "
+    "optometrist paralegal paramedic pastor pharmacist photographer physician physicist "
+    "physiotherapist pilot planner plumber postdoc practitioner producer professor programmer "
+    "promoter psychiatrist psychologist realtor receptionist recruiter reporter representative "
+    "researcher salesperson scientist secretary solicitor specialist statistician strategist "
+    "stylist supervisor surgeon surveyor teacher technician therapist trainer translator tutor "
+    "vet veterinarian waiter waitress welder writer"
 )
 # "I'm a terrible planner" and "I'm an aspiring writer" name no job.
 NOT_PROFESSIONAL = _set(
     "aspiring amateur beginner novice hobbyist hobby former retired ex future budding wannabe good "
     "bad great terrible awful decent poor slow fast big huge bit avid keen casual natural better "
-    "volunteer student not real total very pretty meticulous ai virtual helpful"
+    "volunteer student not total very pretty meticulous ai virtual helpful"
 )
 
 # A phrase that holds one of these points at the conversation, and means nothing outside it.
@@ -91,19 +93,22 @@ POINTERS = _set(
     "it its it's that this these those them they you your yours u ur him her his their me us "
     "what how when where why who which whatever whether if there here such both either neither "
     "one ones all everything anything something nothing each some any other others another same "
+    "i i'm i've we is are was were am has had can will would not no they're that's you're he she "
+    "he's she's there's you've"
+)
+# What an assistant offers. To like one is to answer, and says little about the speaker.
+PROPOSALS = _set(
     "idea ideas suggestion suggestions option options recommendation recommendations tip tips "
     "advice approach answer response version point points example examples list plan sound "
-    "i i'm i've we is are was were am has have had can will would not no "
-    "they're that's you're he she he's she's there's subject topic genre"
+    "subject topic genre fact way"
 )
-SENSATIONS = _set("smell scent taste flavor flavour texture")
 LIKED_WITH_THE = _set(
     "the_beach the_sea the_ocean the_outdoors the_mountains the_rain the_snow the_cold the_heat "
     "the_gym the_theatre the_theater the_opera the_piano the_guitar the_countryside the_dentist"
 )
 NOT_ACTIVITIES = _set(
-    "think know say believe ask admit add see get have be do make take use keep start try hear "
-    "learn bother break interrupt tell request order discuss imagine call consider find"
+    "think know say believe ask admit add see have be hear bother break interrupt tell request "
+    "order discuss imagine call consider find"
 )
 
 NOT_PEOPLE = _set(
