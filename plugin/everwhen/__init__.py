@@ -1,0 +1,36 @@
+"""Long-term memory for agents: what was said, when it was true, and where it came from."""
+
+from everwhen.index.embedders import Embedder
+from everwhen.index.local_embedder import LocalEmbedder
+from everwhen.memory import Memory
+from everwhen.model.errors import (
+    EmbedderError,
+    EverwhenError,
+    InvalidArgumentError,
+    MissingExtraError,
+    StoreError,
+)
+from everwhen.model.events import Event
+from everwhen.model.results import Context, Fact, Hit, ImportReport, Stats, Verification
+from everwhen.tools import MemoryTools
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Context",
+    "Embedder",
+    "EmbedderError",
+    "Event",
+    "EverwhenError",
+    "Fact",
+    "Hit",
+    "ImportReport",
+    "InvalidArgumentError",
+    "LocalEmbedder",
+    "Memory",
+    "MemoryTools",
+    "MissingExtraError",
+    "Stats",
+    "StoreError",
+    "Verification",
+]

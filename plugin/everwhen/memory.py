@@ -49,7 +49,8 @@ class Memory:
         distiller: A LangChain chat model, a LlamaIndex LLM or a function from prompt to reply,
             which turns conversations into observations and facts in the background.
         count_tokens: Measures text for `context`.
-        weights: Replaces the weights of the ranking signals that it names.
+        weights: Replaces the weights of the ranking signals that it names; "*" names all
+            the fitted ones.
         chroma_url: A Chroma server for the vectors, such as "http://localhost:8000".
 
     Times are datetimes, dates or ISO strings; no zone means UTC. `as_of` asks what was true at a
@@ -154,6 +155,10 @@ class Memory:
         only when `where` asks for the kind "item".
         """
         return self._writer.add_item(key, value, session, text)
+
+    def redact(self, text: str) -> str:
+        """The text as it would be stored: with its secrets removed, if this memory redacts."""
+        return self._store.cleaner.text(checks.string(text, "text"))
 
     def import_files(
         self,
@@ -326,7 +331,7 @@ class Memory:
 
     def forget_document(self, source: str) -> int:
         """Erase every version of a document. Return the number of events erased."""
-        return self._store.eraser(self._scope).document(checks.name(source, "source"))
+        return self._store.eraser(self._scope).document(self._writer.source(source))
 
     def forget_scope(self) -> int:
         """Erase this scope and its name. Return the number of events erased."""

@@ -2,7 +2,6 @@
 
 import struct
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,14 +9,6 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float32]
 
 _HEADER = struct.Struct("<HHH")  # dimensions, tokens, sentences
-
-
-class Encoding(NamedTuple):
-    """A stored text: its sentence vector at one byte a dimension, its token states at one bit."""
-
-    vector: NDArray[np.int8]
-    token_bits: NDArray[np.uint8]
-    sentence_starts: NDArray[np.uint16]
 
 
 @dataclass(frozen=True)
@@ -46,17 +37,29 @@ def pack(vector: Floats, states: Floats | None = None, starts: tuple[int, ...] =
     return header + np.array(starts, "<u2").tobytes() + quantised.tobytes() + bits
 
 
-def unpack(blob: bytes) -> Encoding:
-    """Read a blob without copying it. Raise ValueError if it is not what `pack` writes."""
-    if len(blob) < _HEADER.size:
-        raise ValueError("truncated encoding")
-    dimensions, tokens, sentences = _HEADER.unpack_from(blob)
-    width = (dimensions + 7) // 8
-    vector_at = _HEADER.size + 2 * sentences
-    if not dimensions or len(blob) != vector_at + dimensions + tokens * width:
-        raise ValueError("truncated encoding")
-    return Encoding(
-        np.frombuffer(blob, np.int8, dimensions, vector_at),
-        np.frombuffer(blob, np.uint8, offset=vector_at + dimensions).reshape(tokens, width),
-        np.frombuffer(blob, "<u2", sentences, _HEADER.size),
-    )
+def is_sound(blob: object, dimensions: int) -> bool:
+    """Whether a stored value has the shape of an encoding."""
+    if not isinstance(blob, bytes) or len(blob) < _HEADER.size:
+        return False
+    stored, tokens, sentences = _HEADER.unpack_from(blob)
+    size = _HEADER.size + 2 * sentences + stored + tokens * ((stored + 7) // 8)
+    return bool(stored == dimensions and len(blob) == size)
+
+
+def vector_bytes(blob: bytes) -> bytes:
+    """The sentence vector of an encoding, one signed byte a dimension."""
+    dimensions, _, sentences = _HEADER.unpack_from(blob)
+    start = _HEADER.size + 2 * sentences
+    return blob[start : start + dimensions]
+
+
+def vector_of(blob: bytes) -> Floats:
+    """The sentence vector of an encoding, at length one."""
+    return unit(np.frombuffer(vector_bytes(blob), np.int8))
+
+
+def tokens_of(blob: bytes) -> tuple[bytes, tuple[int, ...]]:
+    """An encoding's token states, one bit a dimension, and the token that starts each sentence."""
+    dimensions, _, sentences = _HEADER.unpack_from(blob)
+    starts = struct.unpack_from(f"<{sentences}H", blob, _HEADER.size)
+    return blob[_HEADER.size + 2 * sentences + dimensions :], starts

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from everwhen.index import model_files
-from everwhen.index.encoding import QuestionEncoding, unit, unpack
+from everwhen.index.encoding import QuestionEncoding, vector_of
 from everwhen.index.minilm import MiniLM
 from everwhen.index.output_cache import OutputCache, text_digest
 from everwhen.model.errors import EmbedderError
@@ -54,7 +54,7 @@ class LocalEmbedder:
         """A unit vector for each text, made from its first 256 tokens."""
         cached = self._cache is not None  # The cache holds whole encodings only.
         encode = self._encode if cached else lambda all_: self._run(all_, first_window=True)
-        return [unit(unpack(blob).vector).tolist() for blob in encode(texts)]
+        return [vector_of(blob).tolist() for blob in encode(texts)]
 
     def _encode(self, texts: Sequence[str]) -> list[bytes]:
         if self._cache is None:
@@ -81,7 +81,7 @@ class LocalEmbedder:
             (lambda text: model.encode(text, 1)) if first_window else model.encode
         )
         threads = min(len(texts), os.cpu_count() or 1, _MOST_THREADS)
-        if threads < 2:
+        if threads < 2 or not threading.main_thread().is_alive():  # Pools refuse work at exit.
             return [encode(text) for text in texts]
         with ThreadPoolExecutor(threads, "everwhen-encode") as pool:
             return list(pool.map(encode, texts))

@@ -48,3 +48,8 @@ def to_datetime(micros: int) -> datetime:
 def now_micros() -> int:
     """The present."""
     return time.time_ns() // 1000
+
+
+def iso_time(micros: int) -> str:
+    """The moment as payloads store it."""
+    return to_datetime(micros).isoformat()

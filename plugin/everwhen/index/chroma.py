@@ -1,0 +1,217 @@
+"""Reach Chroma: embedded, in the one process that owns the folder, or on a server."""
+
+import hashlib
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+from everwhen.log.sqlite import try_lock
+from everwhen.model.errors import InvalidArgumentError, StoreError
+
+if TYPE_CHECKING:
+    from chromadb.api.models.Collection import Collection
+    from filelock import BaseFileLock
+
+HNSW = {"space": "cosine", "ef_construction": 100, "ef_search": 200, "max_neighbors": 16}
+# An open collection costs four file handles and 3 MB, which only closing the client gives back.
+_MOST_OPEN = 32
+_SERVER_SECONDS = 5
+
+_embedded_in: int | None = None
+
+
+class Chroma:
+    """A client and its open collections. One thread at a time may use it."""
+
+    generation = ""  # Changes when the vectors are known to be gone.
+
+    def __init__(self) -> None:
+        self._client: Any = None
+        self._open: dict[str, Collection] = {}
+
+    @property
+    def ready(self) -> bool:
+        """Whether a query would run without first starting a client."""
+        return self._client is not None
+
+    def acquire(self) -> bool:
+        """Whether this process may write."""
+        return True
+
+    def collection(self, name: str, create: bool = False) -> "Collection | None":
+        """A collection of vectors with opaque ids."""
+        if name not in self._open:
+            if len(self._open) >= _MOST_OPEN:
+                self.disconnect()
+            client = self._connected()
+            from chromadb.errors import NotFoundError
+
+            try:
+                self._open[name] = (
+                    client.get_or_create_collection(
+                        name, None, {"hnsw": HNSW}, embedding_function=None
+                    )
+                    if create
+                    else client.get_collection(name, embedding_function=None)
+                )
+            except NotFoundError:
+                return None
+        return self._open[name]
+
+    def drop(self, prefix: str) -> None:
+        """Delete the collections whose names start so."""
+        client = self._connected()
+        for name in [one.name for one in client.list_collections() if one.name.startswith(prefix)]:
+            client.delete_collection(name)
+        self._open.clear()
+
+    def wipe(self, prefix: str) -> None:
+        """Destroy all of this store's vectors."""
+        self.drop(prefix)
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Wrap a change."""
+        yield
+
+    def recover(self) -> None:
+        """Get back to a sound state after an error."""
+        self.disconnect()
+
+    def disconnect(self) -> None:
+        """Close the client."""
+        client, self._client = self._client, None
+        self._open.clear()
+        if client is not None:
+            with suppress(Exception):
+                client.close()
+
+    def close(self) -> None:
+        """Close the client, and let another process take over."""
+        self.disconnect()
+
+    def _connected(self) -> Any:
+        if self._client is None:
+            self._client = self._connect()
+        return self._client
+
+    def _connect(self) -> Any:
+        raise NotImplementedError
+
+
+class EmbeddedChroma(Chroma):
+    """Two processes that write to one Chroma folder corrupt it, even in turn. So one owns it."""
+
+    def __init__(self, store: Path) -> None:
+        super().__init__()
+        self._folder = store / "chroma"
+        self._lock_path = store / "chroma.lock"
+        self._lock: BaseFileLock | None = None
+
+    def acquire(self) -> bool:
+        if self._lock is None:
+            # Chroma's threads don't survive a fork, so the child of a process that ran it can't.
+            if _embedded_in not in (None, os.getpid()):
+                return False
+            self._lock = try_lock(self._lock_path)
+            if self._lock is None:
+                return False
+            self.generation = ""
+        try:
+            sound = (self._folder / "generation").read_text("ascii")
+        except (OSError, ValueError):
+            sound = ""
+        if not sound or (self._folder / "writing").exists() or self._lost_its_database():
+            self.wipe("")
+        else:
+            self.generation = sound
+        return True
+
+    def wipe(self, prefix: str) -> None:
+        self.disconnect()
+        try:
+            (self._folder / "generation").unlink(missing_ok=True)
+            if self._folder.exists():
+                shutil.rmtree(self._folder)
+            self._folder.mkdir(mode=0o700)
+            self.generation = secrets.token_hex(8)
+            (self._folder / "generation").write_text(self.generation, "ascii")
+            self._make_private()
+        except OSError as error:
+            raise StoreError(f"Can't renew {self._folder}: {error.strerror}.") from error
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        # If the process dies in between, the next owner finds the mark and starts afresh.
+        mark = self._folder / "writing"
+        mark.touch(mode=0o600)
+        opened = set(self._open)
+        yield
+        if set(self._open) != opened:
+            (self._folder / "used").touch(mode=0o600)
+            self._make_private()
+        mark.unlink()
+
+    def recover(self) -> None:
+        self.wipe("")
+
+    def close(self) -> None:
+        super().close()
+        lock, self._lock = self._lock, None
+        if lock is not None:
+            lock.release()
+
+    def _lost_its_database(self) -> bool:
+        return (self._folder / "used").exists() and not (self._folder / "chroma.sqlite3").exists()
+
+    def _make_private(self) -> None:
+        for path in self._folder.iterdir():
+            with suppress(OSError):
+                if path.stat().st_mode & 0o077:
+                    path.chmod(0o700 if path.is_dir() else 0o600)
+                    for inner in path.iterdir() if path.is_dir() else ():
+                        inner.chmod(0o600)
+
+    def _connect(self) -> Any:
+        global _embedded_in
+        _embedded_in = os.getpid()
+        import chromadb
+
+        return chromadb.PersistentClient(str(self._folder), _settings())
+
+
+class ChromaServer(Chroma):
+    """A server that any number of processes write to."""
+
+    def __init__(self, url: str) -> None:
+        super().__init__()
+        try:
+            parts = urlsplit(url if isinstance(url, str) else "")
+            self._address = (parts.hostname or "", parts.port, parts.scheme == "https")
+        except ValueError:
+            parts = urlsplit("")
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.path.strip("/"):
+            raise InvalidArgumentError("chroma_url must look like http://localhost:8000.")
+        self.generation = hashlib.sha256(repr(self._address).encode()).hexdigest()[:16]
+
+    def _connect(self) -> Any:
+        import chromadb
+
+        host, port, ssl = self._address
+        client = chromadb.HttpClient(host, port or (443 if ssl else 80), ssl, settings=_settings())
+        # The client has no time limit and no setting for one: a hung server would hang a recall.
+        if session := getattr(getattr(client, "_server", None), "_session", None):
+            session.timeout = _SERVER_SECONDS
+        return client
+
+
+def _settings() -> Any:
+    from chromadb.config import Settings
+
+    # Chroma would otherwise read the application's .env file.
+    return Settings(anonymized_telemetry=False, _env_file=None)  # type: ignore[call-arg]

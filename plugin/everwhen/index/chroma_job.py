@@ -1,0 +1,172 @@
+"""The projection that copies stored vectors into Chroma, one collection for each scope."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from everwhen.index.chroma import Chroma
+from everwhen.index.encoding import Floats, is_sound, vector_of
+from everwhen.index.encoding_job import EncodingJob
+from everwhen.index.spaces import Space
+from everwhen.log import derived
+from everwhen.log.chain import Scope
+from everwhen.log.event_log import EventLog, ScopeRows
+from everwhen.log.payloads import read_payload
+from everwhen.model.errors import EverwhenError, StoreError
+
+_EVENTS_A_STEP = 1024
+_VECTORS_A_CALL = 2000
+
+_logger = logging.getLogger("everwhen")
+
+
+class ChromaFailedError(StoreError):
+    """Chroma failed. The log and the stored vectors are untouched."""
+
+
+class ChromaJob:
+    """Keeps Chroma in step with the encoder, and asks it for a large scope's nearest vectors."""
+
+    def __init__(self, log: EventLog, encoding: EncodingJob | None, chroma: Chroma) -> None:
+        self._log = log
+        self._encoding = encoding
+        self._chroma = chroma
+        self._lock = threading.RLock()
+        self._wanted: Scope | None = None
+        self.stopped = False
+
+    def behind(self) -> dict[int, int]:
+        """The scopes with vectors that Chroma lacks. None, in a process that does not own it."""
+        space = self._space
+        with self._lock:
+            if self.stopped or not self._chroma.acquire():
+                return {}
+            if (wanted := self._wanted) is not None and not self._chroma.ready:
+                self._wanted = None
+                with self._guarded():  # Here, so that no recall waits for Chroma to start.
+                    self._chroma.collection(self._name(wanted))
+            with self._log.database.read() as db:
+                return derived.behind(db, self._projection, leader=space.job)
+
+    def step(self, scope_id: int, head: int) -> bool | None:
+        """Copy some more. True once `head` is reached, and None if another worker is at it."""
+        space = self._space
+        with self._lock, self._log.database.lease("vectors", scope_id) as ours:
+            if self.stopped or not self._chroma.acquire():
+                return True
+            with self._log.rows(scope_id) as rows:
+                scope, after = rows.scope, derived.position(rows, self._projection)
+                head = min(head, derived.position(rows, space.job))
+                if after >= head or not ours:
+                    return after >= head or None
+                through = min(head, after + _EVENTS_A_STEP)
+                added = {
+                    f"{stored.seq}.{stored.part}": vector_of(stored.body)
+                    for _, stored in derived.encodings(rows, space.id, after, through)
+                    if is_sound(stored.body, space.dimensions)
+                }
+                erased = self._erased(rows, after, through)
+            if not self._apply(scope, after, added, erased):
+                through = 0
+            with self._log.beside(scope) as rows:
+                if derived.position(rows, self._projection) == after:  # Else a rebuild has begun.
+                    derived.set_position(rows, self._projection, through)
+        return through >= head
+
+    def nearest(self, scope: Scope, vector: Floats, count: int) -> tuple[list[str], int]:
+        """The ids of the nearest vectors among the events up to the returned sequence number.
+
+        That number is 0 when Chroma can't answer at once, and an exact scan must.
+        """
+        self._wanted = scope
+        if not self._chroma.ready or not self._lock.acquire(blocking=False):
+            return [], 0
+        try:
+            with self._log.database.read() as db:
+                through = derived.position(ScopeRows(db, scope), self._projection)
+            if through and self._chroma.ready:
+                with self._guarded():
+                    collection = self._chroma.collection(self._name(scope))
+                    if collection is not None:
+                        found = collection.query(vector[None], n_results=count, include=[])
+                        return found["ids"][0], through
+                with self._log.beside(scope) as rows:  # The collection is gone: fill it again.
+                    derived.set_position(rows, self._projection, 0)
+        except ChromaFailedError as error:
+            _logger.warning("Recall goes on without Chroma. %s", error)
+        finally:
+            self._lock.release()
+        return [], 0
+
+    def start_over(self, action: str) -> None:
+        """Destroy every vector in Chroma, which only its owner may do."""
+        with self._lock:
+            if not self._chroma.acquire():
+                raise StoreError(
+                    f"Another Memory, perhaps in another process, owns the vector index of "
+                    f"{self._log.database.label}. Call {action}() there, or close it first."
+                )
+            with self._log.database.write() as db:
+                db.rows("DELETE FROM progress WHERE projection LIKE ?", ("chroma %",))
+            with self._guarded():
+                self._chroma.wipe(self._prefix)
+
+    def release(self) -> None:
+        """Wait for a write to Chroma to end, then give up its ownership."""
+        with self._lock:
+            self._chroma.close()
+
+    @property
+    def _space(self) -> Space:
+        assert self._encoding is not None, "with no embedder, this job can only start over"
+        return self._encoding.space
+
+    @property
+    def _projection(self) -> str:
+        return f"chroma {self._chroma.generation} {self._space.job}"
+
+    @property
+    def _prefix(self) -> str:
+        return f"everwhen-{self._log.store_id}-"
+
+    def _name(self, scope: Scope) -> str:
+        return f"{self._prefix}{scope.id}-{self._space.job.replace(' ', '.')}"
+
+    def _erased(self, rows: ScopeRows, after: int, through: int) -> list[str]:
+        tombstones = rows.between(after, through, kind="tombstone")
+        seqs = [seq for row in tombstones for seq in read_payload(row)["erased"] if seq <= after]
+        space = self._space.id
+        return [f"{seq}.{part}" for seq in seqs for part in derived.parts_of(rows, space, seq)]
+
+    def _apply(self, scope: Scope, after: int, added: dict[str, Floats], erased: list[str]) -> bool:
+        """False if the collection has been lost, and must be filled from the start."""
+        if scope.name is not None and after and not added and not erased:
+            return True
+        with self._guarded(), self._chroma.writing():
+            if scope.name is None:
+                self._chroma.drop(f"{self._prefix}{scope.id}-")
+                return True
+            collection = self._chroma.collection(self._name(scope), create=not after)
+            if collection is None:
+                return False
+            ids, vectors = list(added), np.array(list(added.values()))
+            for start in range(0, max(len(ids), len(erased)), _VECTORS_A_CALL):
+                batch = slice(start, start + _VECTORS_A_CALL)
+                if erased[batch]:
+                    collection.delete(erased[batch])
+                if ids[batch]:
+                    collection.upsert(ids[batch], vectors[batch])
+        return True
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        try:
+            yield
+        except (EverwhenError, KeyboardInterrupt, SystemExit):
+            raise
+        except BaseException as error:  # A panic in Chroma's Rust code is no Exception.
+            self._chroma.recover()
+            raise ChromaFailedError(f"Chroma failed ({type(error).__name__}: {error}).") from error

@@ -1,0 +1,157 @@
+"""Keep the scopes in use in memory, each caught up with the log."""
+
+import gc
+import logging
+import threading
+from bisect import bisect_left
+from collections import OrderedDict
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from everwhen.index.encoding import is_sound, vector_bytes
+from everwhen.index.records import Segment, analyse, join
+from everwhen.index.scope_index import ScopeIndex
+from everwhen.index.spaces import Space
+from everwhen.index.vector_table import VectorTable
+from everwhen.log import derived
+from everwhen.log.chain import Scope
+from everwhen.log.event_log import EventLog, ScopeRows
+from everwhen.log.payloads import decode
+from everwhen.model.errors import StoreError
+
+MOST_SCOPES = 128
+MOST_RECORDS = 100_000  # In all scopes but the one used last, which may be any size.
+
+_logger = logging.getLogger("everwhen")
+
+
+class LoadedScopes:
+    """A bounded cache of scope indexes. An erasure makes every process read its scope anew."""
+
+    def __init__(self, log: EventLog) -> None:
+        self._log = log
+        self._lock = threading.Lock()
+        self._indexes: OrderedDict[int, ScopeIndex] = OrderedDict()
+
+    @contextmanager
+    def open(self, name: str) -> Iterator[ScopeIndex | None]:
+        """A scope's index, locked and up to date, or None if nothing was written to it."""
+        scope = self._log.scope(name)
+        if scope is None:
+            yield None
+            return
+        index = self._index(scope)
+        with index.lock:
+            try:
+                self._catch_up(index, scope)
+            except BaseException:  # Half a segment may have been added.
+                self.drop(scope.id)
+                raise
+            yield index
+
+    def load_vectors(self, index: ScopeIndex, space: Space) -> VectorTable:
+        """Read the encodings that an index lacks. A damaged one is left to be made again."""
+        if index.vectors is None:
+            index.vectors = VectorTable(space.dimensions)
+        if index.vectors.position < index.position:
+            with self._log.rows(index.scope.id) as rows:
+                damaged = _read_vectors(rows, index, index.vectors, space)
+            if damaged is not None:
+                _logger.warning("A stored vector is damaged, and will be made again from the log.")
+                with suppress(StoreError), self._log.beside(index.scope) as rows:
+                    derived.set_position(rows, space.job, damaged - 1)
+        return index.vectors
+
+    def has_vectors(self, name: str) -> bool:
+        """Whether a scope is loaded, and has been searched by meaning."""
+        with self._lock:
+            loaded = reversed(self._indexes.values())
+            return any(one.scope.name == name and one.vectors is not None for one in loaded)
+
+    def drop(self, scope_id: int) -> None:
+        """Let go of what is in memory about a scope."""
+        with self._lock:
+            self._indexes.pop(scope_id, None)
+
+    def _index(self, scope: Scope) -> ScopeIndex:
+        with self._lock:
+            index = self._indexes.get(scope.id)
+            if index is None or index.scope.epoch < scope.epoch:
+                index = self._indexes[scope.id] = ScopeIndex(scope)
+            self._indexes.move_to_end(scope.id)
+            if index.position < scope.seq:
+                others = sum(map(len, self._indexes.values())) - len(index)
+                while len(self._indexes) > MOST_SCOPES or others > MOST_RECORDS:
+                    others -= len(self._indexes.popitem(last=False)[1])
+            return index
+
+    def _catch_up(self, index: ScopeIndex, scope: Scope) -> None:
+        with _without_gc(scope.seq - index.position > derived.BLOCK):
+            while index.position < scope.seq:
+                block = derived.block_of(index.position + 1)
+                block_end = (block + 1) * derived.BLOCK
+                through = min(block_end, scope.seq)
+                whole = through - index.position == derived.BLOCK
+                segment = self._saved(scope, block) if whole else None
+                if segment is None:
+                    segment = self._analyse(scope, index.position, through)
+                    index.open_block.append(segment)
+                index.add(segment)
+                index.position = through
+                if through == block_end and index.open_block:
+                    self._save(index.scope, block, index.open_block)
+                    index.open_block = []
+
+    def _saved(self, scope: Scope, block: int) -> Segment | None:
+        with self._log.rows(scope.id) as rows:
+            blob = derived.segment(rows, block)
+        return Segment.unpack(blob) if blob else None
+
+    def _analyse(self, scope: Scope, after: int, through: int) -> Segment:
+        with self._log.rows(scope.id) as rows:
+            found = [row for row in rows.between(after, through) if row.payload is not None]
+            events = decode(rows, found)
+        return analyse(list(zip(found, events, strict=True)))
+
+    def _save(self, scope: Scope, block: int, parts: list[Segment]) -> None:
+        blob = (parts[0] if len(parts) == 1 else join(parts)).pack()
+        # Only a shortcut: a full disk must not stop a recall.
+        with suppress(StoreError), self._log.beside(scope) as rows:
+            if rows.scope.epoch == scope.epoch:
+                derived.save_segment(rows, block, blob)
+
+
+def _read_vectors(
+    rows: ScopeRows, index: ScopeIndex, table: VectorTable, space: Space
+) -> int | None:
+    """Fill the table as far as the encoder has come. Return the first damaged event, if any."""
+    done = min(derived.position(rows, space.job), index.position)
+    for start in range(table.position, done, derived.BLOCK):
+        end = min(start + derived.BLOCK, done)
+        entries, vectors = [], []
+        row = bisect_left(index.records, (start + 1,))
+        for encoding_id, stored in derived.encodings(rows, space.id, start, end):
+            if not is_sound(stored.body, space.dimensions):
+                return stored.seq
+            while row < len(index) and index.records[row][:2] < stored[:2]:
+                row += 1
+            if row < len(index) and index.records[row][:2] == stored[:2]:
+                entries.append((stored.seq, row, encoding_id))
+                vectors.append(vector_bytes(stored.body))
+        if entries:
+            table.add(entries, b"".join(vectors))
+        table.position = end
+    return None
+
+
+@contextmanager
+def _without_gc(large: bool) -> Iterator[None]:
+    """Loading makes millions of objects and no cycles; the collector would walk them many times."""
+    paused = large and gc.isenabled()
+    if paused:
+        gc.disable()
+    try:
+        yield
+    finally:
+        if paused:
+            gc.enable()

@@ -1,0 +1,109 @@
+"""The indexes of one store in one process, and the workers that keep them up to date."""
+
+import logging
+import threading
+from contextlib import suppress
+
+from everwhen.index.chroma import Chroma, ChromaServer, EmbeddedChroma
+from everwhen.index.chroma_job import ChromaFailedError, ChromaJob
+from everwhen.index.embedders import Encoder
+from everwhen.index.encoding_job import EncodingJob
+from everwhen.index.loaded_scopes import LoadedScopes
+from everwhen.index.worker import Job, Worker, finish
+from everwhen.log import derived
+from everwhen.log.chain import Scope
+from everwhen.log.event_log import EventLog
+from everwhen.model.errors import StoreError
+
+_logger = logging.getLogger("everwhen")
+
+
+class Projections:
+    """Holds every thread and lock, so a forked child simply makes a new one."""
+
+    def __init__(
+        self, log: EventLog, encoder: Encoder | None, everything: bool, chroma_url: str | None
+    ) -> None:
+        self.log = log
+        self.scopes = LoadedScopes(log)
+        self.encoding = encoder and EncodingJob(log, encoder, everything)
+        self.closed = False
+        chroma: Chroma | None = None
+        if chroma_url is not None:
+            chroma = ChromaServer(chroma_url)
+        elif log.database.folder is not None:
+            chroma = EmbeddedChroma(log.database.folder)
+        self.chroma = chroma and ChromaJob(log, self.encoding, chroma)
+        self.jobs: dict[str, Job | None] = {}
+        if self.encoding is not None:
+            self.jobs = {"encoder": self.encoding, "chroma": self.chroma}
+        self._workers: dict[str, Worker] = {}
+        self._starting = threading.Lock()
+        self._started = False
+
+    def start(self) -> None:
+        """Start the workers, unless they run already."""
+        if not self._started:
+            with self._starting:
+                for name, job in self.jobs.items():
+                    if job is not None and name not in self._workers and not job.stopped:
+                        self._workers[name] = Worker(job, name)
+                self._started = True
+
+    def wrote(self, scope: Scope) -> None:
+        """Have a scope's new events encoded."""
+        self.start()
+        if worker := self._workers.get("encoder"):
+            worker.tell(scope.id, scope.seq)
+
+    def encode_leftovers(self, name: str, most: int) -> None:
+        """Before a scope's first recall here, encode a small backlog rather than do without it.
+
+        A script that adds a message and exits, or asks at once, gives the worker no time.
+        """
+        job = self.encoding
+        if job is None or self.scopes.has_vectors(name) or job.encoder.needs_download():
+            return
+        projection = job.space.job
+        with self.log.read(name) as rows:
+            if rows is None or not 0 < rows.scope.seq - derived.position(rows, projection) <= most:
+                return
+        with suppress(StoreError):
+            finish(job, {rows.scope.id: rows.scope.seq}, patience=2)
+
+    def flush(self) -> None:
+        """Encode all that is written, and copy it to Chroma if this process may."""
+        self.start()
+        if self.encoding is None:
+            return
+        finish(self.encoding)
+        if self.chroma is None:
+            return
+        for last_try in (False, True):  # A failure renews a damaged index, so one retry heals it.
+            try:
+                finish(self.chroma)
+                return
+            except ChromaFailedError as error:
+                if last_try:
+                    _logger.warning("Recall goes on without Chroma until it is back. %s", error)
+
+    def wipe_vectors(self, action: str) -> None:
+        """Destroy all that Chroma holds, even if this Memory has no embedder to refill it."""
+        if self.chroma is not None:
+            self.chroma.start_over(action)
+            if self.encoding is None:
+                self.chroma.release()
+
+    def stop(self) -> None:
+        """Ask the workers to end. This takes no lock, so a finaliser may call it."""
+        for job in filter(None, self.jobs.values()):
+            job.stopped = True
+        for worker in list(self._workers.values()):
+            worker.stop()
+
+    def close(self) -> None:
+        """Stop, and let another process own Chroma."""
+        self.closed = True
+        self.stop()
+        if self.chroma is not None:
+            self.chroma.release()

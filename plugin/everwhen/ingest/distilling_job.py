@@ -1,0 +1,139 @@
+"""The projection that has conversations distilled, and logs the result as events."""
+
+import logging
+import queue
+import threading
+import time
+from collections.abc import Callable
+
+from everwhen.ingest.cleaning import Cleaner
+from everwhen.ingest.distiller import prompt_for, read_reply
+from everwhen.log import chain, derived
+from everwhen.log.chain import Payload, Scope
+from everwhen.log.event_log import EventLog, ScopeRows
+from everwhen.log.payloads import decode, read_payload
+from everwhen.model.events import Event
+from everwhen.model.times import now_micros
+
+TRIES = 3
+TIMEOUT_SECONDS = 120.0
+PAUSE_SECONDS = 0.5
+QUIET_SECONDS = 30  # A conversation is left to grow this long, to save calls.
+_TURNS_A_CALL = 20
+_EVENTS_A_STEP = 200
+
+_logger = logging.getLogger("everwhen")
+
+
+class DistillingJob:
+    """Each call's outcome is an event that names its turns, so no turn is paid for twice."""
+
+    def __init__(
+        self,
+        log: EventLog,
+        ask: Callable[[str], str],
+        cleaner: Cleaner,
+        wrote: Callable[[Scope], None],
+    ) -> None:
+        self._log = log
+        self._ask = ask
+        self._cleaner = cleaner
+        self._wrote = wrote
+        self.stopped = False
+
+    def behind(self, waiting: bool = False) -> dict[int, int]:
+        """The scopes with new events. Unless a caller is `waiting`, only those gone quiet."""
+        with self._log.database.read() as db:
+            backlog = derived.behind(db, derived.DISTILLER)
+        return {scope: head for scope, head in backlog.items() if waiting or self._is_ripe(scope)}
+
+    def step(self, scope_id: int, head: int) -> bool | None:
+        """Make one call. True once `head` is reached, and None if another worker is at it."""
+        with self._log.database.lease("distil", scope_id) as ours:
+            with self._log.rows(scope_id) as rows:
+                scope, after = rows.scope, derived.position(rows, derived.DISTILLER)
+                if after >= head or not ours:
+                    return after >= head or None
+                through = min(scope.seq, after + _EVENTS_A_STEP)
+                turns = _undistilled(rows, after, through)
+            if turns and scope.name is not None:
+                batch = [turn for turn in turns if turn.session == turns[0].session]
+                self._log_outcome(scope.name, batch[:_TURNS_A_CALL])
+                return False
+            with self._log.beside(scope) as rows:
+                if rows.scope.epoch == scope.epoch:
+                    derived.set_position(rows, derived.DISTILLER, through)
+        return False
+
+    def _is_ripe(self, scope_id: int) -> bool:
+        with self._log.rows(scope_id) as rows:
+            waiting = rows.scope.seq - derived.position(rows, derived.DISTILLER)
+            quiet = now_micros() - rows.scope.recorded_at >= QUIET_SECONDS * 1_000_000
+        return quiet or waiting >= _TURNS_A_CALL
+
+    def _log_outcome(self, name: str, turns: list[Event]) -> None:
+        payload = {"turns": [turn.id for turn in turns], **self._distil(turns)}
+        if turns[0].session is not None:
+            payload["session"] = turns[0].session
+        if self.stopped or self._log.scope(name) is None:
+            return
+        with self._log.write(name) as transaction:
+            stored = transaction.at([turn.seq for turn in turns])
+            if {row.id for row in stored if row.payload} == set(
+                payload["turns"]
+            ):  # None forgotten.
+                transaction.append("distilled", payload)
+        self._wrote(transaction.scope)
+
+    def _distil(self, turns: list[Event]) -> Payload:
+        prompt, problem = prompt_for(turns), ""
+        for attempt in range(TRIES):
+            time.sleep(PAUSE_SECONDS * attempt)
+            if self.stopped:
+                return {}
+            try:
+                return read_reply(_within_time(self._ask, prompt), turns, self._cleaner)
+            except Exception as error:  # It is the user's model, and may raise anything.
+                problem = f"{type(error).__name__}: {error}"
+        _logger.warning(
+            "The distiller failed %d times on %d turns, which stay recallable as they are (%.300s).",
+            *(TRIES, len(turns), problem),
+        )
+        return {"observations": [], "facts": [], "failed": True}
+
+
+def _undistilled(rows: ScopeRows, after: int, through: int) -> list[Event]:
+    messages = decode(rows, rows.between(after, through, kind="message"))
+    turns = [one for one in messages if one.role in ("user", "assistant")]
+    if not turns:
+        return []
+    notes = rows.between(after, rows.scope.seq, kind="distilled")
+    done = {turn for row in notes for turn in read_payload(row).get("turns", ())}
+    return [turn for turn in turns if turn.id not in done and not _was_revised(rows, turn)]
+
+
+def _was_revised(rows: ScopeRows, turn: Event) -> bool:
+    if turn.key is None:
+        return False
+    tag = chain.key_tag(rows.scope.secret, "message", turn.session, turn.key)
+    return rows.where(key_tag=tag, last=1)[0].seq != turn.seq
+
+
+def _within_time(ask: Callable[[str], str], prompt: str) -> str:
+    """A call can't be cancelled, so one that hangs is left behind on a daemon thread."""
+    outcome: queue.SimpleQueue[str | Exception] = queue.SimpleQueue()
+
+    def run() -> None:
+        try:
+            outcome.put(ask(prompt))
+        except Exception as error:
+            outcome.put(error)
+
+    threading.Thread(target=run, name="everwhen-distiller-call", daemon=True).start()
+    try:
+        reply = outcome.get(timeout=TIMEOUT_SECONDS)
+    except queue.Empty:
+        raise TimeoutError(f"no reply within {TIMEOUT_SECONDS:g} seconds") from None
+    if isinstance(reply, Exception):
+        raise reply
+    return reply

@@ -1,0 +1,237 @@
+"""Write messages, documents, items and facts to one scope of the log."""
+
+import secrets
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from everwhen.ingest.cleaning import Cleaner
+from everwhen.ingest.messages import is_blank, message_payload
+from everwhen.log import chain
+from everwhen.log.chain import Payload, Scope
+from everwhen.log.event_log import EventLog, Transaction
+from everwhen.log.journal import Journal, current_document
+from everwhen.log.payloads import full_payload, read_payload, to_event
+from everwhen.model import checks, limits
+from everwhen.model.errors import InvalidArgumentError
+from everwhen.model.events import Event
+from everwhen.model.results import Fact
+from everwhen.model.times import When, iso_time, now_micros, parse_time, to_micros
+from everwhen.text.words import name_key
+
+
+class Writer:
+    """Checks, cleans and appends. `written` counts the events that it has appended."""
+
+    def __init__(
+        self, log: EventLog, scope: str, cleaner: Cleaner, wrote: Callable[[Scope], None]
+    ) -> None:
+        self._log = log
+        self._scope = scope
+        self._cleaner = cleaner
+        self._wrote = wrote
+        self.written = 0
+
+    def add(
+        self,
+        text: str,
+        role: str,
+        speaker: str | None,
+        session: str | None,
+        at: When | None,
+        key: str | None,
+        metadata: Mapping[str, Any] | None,
+    ) -> Event:
+        """Append one message."""
+        message = {"role": role, "name": speaker, "id": key, "metadata": metadata}
+        message["content"] = checks.text(text, "text")
+        session = checks.optional_name(session, "session")
+        payload = message_payload(message, self._cleaner, session, _or_now(at, "at"))
+        with self._transaction() as transaction:
+            return _append_once(transaction, "message", payload)
+
+    def add_messages(
+        self,
+        messages: Iterable[Mapping[str, Any]],
+        *,
+        session: str | None = None,
+        at: When | None = None,
+    ) -> list[Event]:
+        """Append messages, all or none."""
+        payloads = self._payloads(messages, checks.optional_name(session, "session"), at)
+        if not payloads:
+            return []
+        with self._transaction() as transaction:
+            events = [_append_once(transaction, "message", payload) for payload in payloads]
+        return [event for event in events if event.kind == "message"]
+
+    def add_document(
+        self,
+        text: str,
+        *,
+        source: str,
+        at: When | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        renamed_from: str | None = None,
+    ) -> Event:
+        """Append a document's new version, unless it is unchanged."""
+        payload: Payload = {
+            "at": iso_time(_or_now(at, "at")),
+            "source": self.source(source),
+            "text": self.cleaned(checks.text(text, "text")),
+            "metadata": self._cleaner.metadata(metadata),
+        }
+        with self._transaction() as transaction:
+            row = current_document(transaction, payload["source"])
+            if row is None and renamed_from is not None:
+                row = current_document(transaction, renamed_from)
+            before = full_payload(transaction, row) if row else {}
+            if row and all(
+                before[name] == payload[name] for name in ("source", "text", "metadata")
+            ):
+                return to_event(row, before)
+            stored = payload | {"document": before.get("document") or secrets.token_hex(8)}
+            if row and before["text"] == payload["text"]:
+                del stored["text"]
+                stored["text_of"] = before.get("text_of", row.seq)
+            return to_event(transaction.append("document", stored), payload)
+
+    def add_item(
+        self, key: str, value: Mapping[str, Any], session: str | None, text: str | None
+    ) -> Event:
+        """Append an item's new revision, unless it is unchanged."""
+        payload: Payload = {
+            "at": iso_time(now_micros()),
+            "session": checks.optional_name(session, "session"),
+            "key": checks.string(key, "key", limits.NAME_CHARACTERS),
+            "value": checks.json_object(value, "value", limits.ITEM_CHARACTERS, exact=True),
+            "text": self.cleaned(checks.string(text or "", "text")).strip(),
+        }
+        with self._transaction() as transaction:
+            return _append_once(transaction, "item", payload)
+
+    def state(
+        self,
+        op: str,
+        subject: str,
+        predicate: str,
+        value: str,
+        valid_from: When | None,
+        valid_to: When | None,
+        pinned: bool,
+    ) -> Event:
+        """Append a fact."""
+        start = _or_now(valid_from, "valid_from")
+        end = None if valid_to is None else parse_time(valid_to, "valid_to")
+        if end is not None and end <= start:
+            default = " (the present, since it was not given)" if valid_from is None else ""
+            raise InvalidArgumentError(
+                f"A window must end after it starts: valid_to is {iso_time(end)}, and valid_from "
+                f"is {iso_time(start)}{default}."
+            )
+        payload = self._claim(op, subject, predicate, checks.text(value, "value"), start)
+        valid_until = None if end is None else iso_time(end)
+        return self._append("fact", payload | {"valid_to": valid_until, "pinned": bool(pinned)})
+
+    def end(
+        self,
+        subject: str,
+        predicate: str,
+        value: str | None,
+        at: When | None,
+        known: Sequence[Fact],
+    ) -> Event:
+        """Append the end of a fact. `known` is the predicate's history."""
+        end = _or_now(at, "at")
+        payload = self._claim("end", subject, predicate, value, end)
+        starts = [
+            to_micros(fact.valid_from)
+            for fact in known
+            if value is None or name_key(fact.value) == name_key(payload["value"])
+        ]
+        if starts and end < min(starts):
+            raise InvalidArgumentError(
+                f"A window must end after it starts: at is {iso_time(end)}, and this fact starts "
+                f"at {iso_time(min(starts))}."
+            )
+        return self._append("fact", payload | {"valid_to": None, "pinned": False})
+
+    def documents(self) -> list[Event]:
+        """The current version of every document."""
+        return Journal(self._log, self._scope).events("document", None, None, True, None)
+
+    def cleaned(self, text: str) -> str:
+        """Text as it would be stored."""
+        return self._cleaner.text(text)
+
+    def source(self, source: str) -> str:
+        """A source as it would be stored: a URL may hold a password."""
+        return self.cleaned(checks.name(source, "source"))
+
+    def _payloads(self, messages: object, session: str | None, at: When | None) -> list[Payload]:
+        if isinstance(messages, str | bytes | Mapping) or not isinstance(messages, Iterable):
+            raise InvalidArgumentError(
+                f"messages must be a list of dicts, not {type(messages).__name__}."
+            )
+        default_at, payloads, size = _or_now(at, "at"), [], 0
+        for number, message in enumerate(messages):
+            try:
+                payload = message_payload(message, self._cleaner, session, default_at)
+            except InvalidArgumentError as error:
+                raise InvalidArgumentError(f"messages[{number}]: {error}") from None
+            size += len(payload["text"])
+            if number >= limits.BATCH_MESSAGES or size > limits.BATCH_CHARACTERS:
+                raise InvalidArgumentError(
+                    f"A batch holds at most {limits.BATCH_MESSAGES:,} messages and "
+                    f"{limits.BATCH_CHARACTERS:,} characters. Split it; nothing was written."
+                )
+            if not is_blank(payload):
+                payloads.append(payload)
+        return payloads
+
+    def _claim(self, op: str, subject: str, predicate: str, value: str | None, at: int) -> Payload:
+        subject, predicate = (
+            self.cleaned(checks.text(part, label, limits.NAME_CHARACTERS)).strip()
+            for part, label in ((subject, "subject"), (predicate, "predicate"))
+        )
+        if value is not None:
+            value = checks.text(value, "value", limits.FACT_VALUE_CHARACTERS).strip()
+            value = self._cleaner.fact_value(predicate, value)
+        claim = {"op": op, "subject": subject, "predicate": predicate, "value": value}
+        return {"at": iso_time(at), **claim}
+
+    def _append(self, kind: str, payload: Payload) -> Event:
+        with self._transaction() as transaction:
+            return to_event(transaction.append(kind, payload), payload)
+
+    @contextmanager
+    def _transaction(self) -> Iterator[Transaction]:
+        with self._log.write(self._scope) as transaction:
+            before = transaction.scope.seq
+            yield transaction
+        if appended := transaction.scope.seq - before:
+            self.written += appended
+            self._wrote(transaction.scope)
+
+
+def _or_now(when: When | None, label: str) -> int:
+    return now_micros() if when is None else parse_time(when, label)
+
+
+def _append_once(transaction: Transaction, kind: str, payload: Payload) -> Event:
+    """Append, unless the key already has this content or was forgotten."""
+    if "key" in payload:
+        tag = chain.key_tag(transaction.scope.secret, kind, payload.get("session"), payload["key"])
+        for row in transaction.where(key_tag=tag, last=1):
+            if row.payload is None:
+                return to_event(row._replace(kind="tombstone"), {"erased": [row.seq]})
+            stored = read_payload(row)
+            if _content(stored, kind) == _content(payload, kind):
+                return to_event(row, stored)
+    return to_event(transaction.append(kind, payload), payload)
+
+
+def _content(payload: Payload, kind: str) -> object:
+    """A retry has another time but the same content. In an item, even 1 and True differ."""
+    timeless = payload | {"at": None}
+    return chain.encode_payload(timeless) if kind == "item" else timeless

@@ -1,0 +1,108 @@
+"""The stored form of an event, and the hashes that bind it to the one before."""
+
+import base64
+import hashlib
+import hmac
+import json
+import secrets
+from typing import Any, NamedTuple
+
+Payload = dict[str, Any]
+
+
+class Scope(NamedTuple):
+    """A scope and the head of its chain. `epoch` changes when its indexes must be read anew.
+
+    A forgotten scope has neither name nor secret.
+    """
+
+    id: int
+    uid: str
+    seq: int
+    hash: bytes
+    recorded_at: int
+    epoch: int
+    name: str | None
+    secret: bytes
+
+
+class Row(NamedTuple):
+    """One event. The chain covers only opaque fields, so the last four can be erased."""
+
+    seq: int
+    id: str
+    kind: str
+    recorded_at: int
+    digest: bytes
+    hash: bytes
+    session_tag: bytes | None
+    key_tag: bytes | None
+    salt: bytes | None
+    payload: bytes | None
+
+
+def seal(scope: Scope, kind: str, payload: Payload, recorded_at: int) -> Row:
+    """Make the row that follows the scope's head."""
+    random = secrets.token_bytes(23)
+    salt, event_id = random[:16], base64.b32encode(random[16:])[:10].decode().lower()
+    body = encode_payload(payload)
+    digest = payload_digest(salt, body)
+    row = Row(scope.seq + 1, event_id, kind, recorded_at, digest, b"", None, None, salt, body)
+    session, key = tags(scope.secret, kind, payload)
+    return row._replace(hash=link(scope.hash, row), session_tag=session, key_tag=key)
+
+
+def genesis(uid: str) -> bytes:
+    """The hash before a scope's first event."""
+    return hashlib.sha256(f"everwhen {uid}".encode()).digest()
+
+
+def link(previous: bytes, row: Row) -> bytes:
+    """The hash of `row` when it follows `previous`."""
+    fields = f"{row.seq} {row.id} {row.kind} {row.recorded_at}".encode()
+    return hashlib.sha256(previous + row.digest + fields).digest()
+
+
+def payload_digest(salt: bytes, body: bytes) -> bytes:
+    """Without the salt, a guess at an erased payload can't be checked against this."""
+    return hashlib.sha256(salt + body).digest()
+
+
+def encode_payload(payload: Payload) -> bytes:
+    """Compact JSON that is the same again after decoding and encoding."""
+    try:
+        return json.dumps(payload, ensure_ascii=False, separators=(",", ":")).encode()
+    except UnicodeEncodeError:  # Lone surrogates. The round trip joins any that form a pair.
+        joined = json.loads(json.dumps(payload))
+        text = json.dumps(joined, ensure_ascii=False, separators=(",", ":"))
+        return text.encode(errors="backslashreplace")
+
+
+def tags(secret: bytes, kind: str, payload: Payload) -> tuple[bytes | None, bytes | None]:
+    """What an event is looked up by: its session or source, and the key its revisions share."""
+    if kind == "document":
+        return source_tag(secret, payload["source"]), _tag(secret, kind, payload["document"])
+    session, key = payload.get("session"), payload.get("key")
+    return (
+        None if session is None else session_tag(secret, session),
+        None if key is None else key_tag(secret, kind, session, key),
+    )
+
+
+def session_tag(secret: bytes, session: str) -> bytes:
+    """A keyed digest of a session's name."""
+    return _tag(secret, "session", session)
+
+
+def source_tag(secret: bytes, source: str) -> bytes:
+    """A keyed digest of a document's source."""
+    return _tag(secret, "source", source)
+
+
+def key_tag(secret: bytes, kind: str, session: str | None, key: str) -> bytes:
+    """A keyed digest of a message's or an item's key."""
+    return _tag(secret, kind, session, key)
+
+
+def _tag(secret: bytes, *parts: str | None) -> bytes:
+    return hmac.digest(secret, json.dumps(parts).encode(), "sha256")[:16]

@@ -1,0 +1,149 @@
+"""What projections keep beside the log: positions, analysed blocks and encoder output.
+
+All of it can be made again, and all of it is erased with the events that it came from.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from everwhen.log.database import Connection, marks
+from everwhen.log.event_log import ScopeRows
+
+BLOCK = 2048  # Events in a segment.
+DISTILLER = "distiller"
+
+
+class StoredEncoding(NamedTuple):
+    """The encoder's output for one part of an event. `digest` is that of the text."""
+
+    seq: int
+    part: int
+    digest: bytes
+    body: bytes
+
+
+def position(rows: ScopeRows, projection: str) -> int:
+    """The sequence number up to which a projection has read."""
+    sql = "SELECT position FROM progress WHERE scope = ? AND projection = ?"
+    found = rows.db.rows(sql, (rows.scope.id, projection))
+    return int(found[0][0]) if found else 0
+
+
+def set_position(rows: ScopeRows, projection: str, seq: int) -> None:
+    """Record how far a projection has read."""
+    rows.db.rows(
+        "INSERT INTO progress VALUES (?, ?, ?) "
+        "ON CONFLICT (scope, projection) DO UPDATE SET position = excluded.position",
+        (rows.scope.id, projection, seq),
+    )
+
+
+def behind(db: Connection, projection: str, leader: str | None = None) -> dict[int, int]:
+    """The end of each scope that a projection has not reached: its head, or `leader`'s position."""
+    heads = "SELECT id AS scope, seq AS position FROM scopes"
+    if leader is not None:
+        heads = "SELECT scope, position FROM progress WHERE projection = ?"
+    sql = (
+        f"SELECT h.scope, h.position FROM ({heads}) h LEFT JOIN progress p "
+        "ON p.scope = h.scope AND p.projection = ? WHERE h.position > COALESCE(p.position, 0)"
+    )
+    return dict(db.rows(sql, (projection,) if leader is None else (leader, projection)))
+
+
+def block_of(seq: int) -> int:
+    """The segment that holds an event."""
+    return (seq - 1) // BLOCK
+
+
+def segment(rows: ScopeRows, block: int) -> bytes | None:
+    """The saved analysis of a block."""
+    sql = "SELECT body FROM segments WHERE scope = ? AND block = ? AND body IS NOT NULL"
+    found = rows.db.rows(sql, (rows.scope.id, block))
+    return found[0][0] if found else None
+
+
+def save_segment(rows: ScopeRows, block: int, body: bytes) -> None:
+    """Keep the analysis of a block, in place of any other."""
+    _wipe_segments(rows, [block])
+    rows.db.rows("INSERT INTO segments VALUES (?, ?, ?)", (rows.scope.id, block, body))
+
+
+def encodings(
+    rows: ScopeRows, space: int, after: int, through: int
+) -> Iterator[tuple[int, StoredEncoding]]:
+    """The encodings of a run of events, each with its row id."""
+    sql = (
+        "SELECT id, seq, part, digest, body FROM encodings "
+        "WHERE scope = ? AND seq > ? AND seq <= ? AND space = ? AND body IS NOT NULL "
+        "ORDER BY seq, part"
+    )
+    for start in range(after, through, BLOCK):
+        end = min(start + BLOCK, through)
+        for row_id, *fields in rows.db.rows(sql, (rows.scope.id, start, end, space)):
+            yield row_id, StoredEncoding._make(fields)
+
+
+def encoding_bodies(db: Connection, row_ids: Sequence[int]) -> dict[int, bytes]:
+    """The encodings with these row ids that have not been erased."""
+    sql = f"SELECT id, body FROM encodings WHERE id IN ({marks(row_ids)}) AND body IS NOT NULL"
+    return dict(db.rows(sql, row_ids)) if row_ids else {}
+
+
+def save_encodings(
+    rows: ScopeRows, space: int, after: int, through: int, made: Sequence[StoredEncoding]
+) -> set[int]:
+    """Replace the encodings of a run of events. Return those erased meanwhile, and so skipped."""
+    run = "WHERE scope = ? AND seq > ? AND seq <= ?"
+    bounds = (rows.scope.id, after, through)
+    rows.db.rows(
+        f"UPDATE encodings SET digest = NULL, body = NULL {run} AND space = ?", (*bounds, space)
+    )
+    erased = {
+        seq for (seq,) in rows.db.rows(f"SELECT seq FROM events {run} AND salt IS NULL", bounds)
+    }
+    rows.db.many(
+        "INSERT INTO encodings (scope, space, seq, part, digest, body) VALUES (?, ?, ?, ?, ?, ?)",
+        [(rows.scope.id, space, *one) for one in made if one.seq not in erased],
+    )
+    return erased
+
+
+def parts_of(rows: ScopeRows, space: int, seq: int) -> list[int]:
+    """The parts of an event that have, or once had, an encoding."""
+    sql = "SELECT DISTINCT part FROM encodings WHERE scope = ? AND seq = ? AND space = ?"
+    return [part for (part,) in rows.db.rows(sql, (rows.scope.id, seq, space))]
+
+
+def count_encodings(rows: ScopeRows, space: int) -> int:
+    """How many texts of the scope are encoded."""
+    sql = "SELECT COUNT(*) FROM encodings WHERE scope = ? AND space = ? AND digest IS NOT NULL"
+    return int(rows.db.rows(sql, (rows.scope.id, space))[0][0])
+
+
+def wipe(rows: ScopeRows, seqs: Sequence[int]) -> None:
+    """Destroy all that was derived from these events."""
+    _wipe_segments(rows, sorted({block_of(seq) for seq in seqs}))
+    rows.db.many(
+        "UPDATE encodings SET digest = NULL, body = NULL WHERE scope = ? AND seq = ?",
+        [(rows.scope.id, seq) for seq in seqs],
+    )
+
+
+def start_over(db: Connection) -> None:
+    """Make every index read the log again. Encodings stay, to be reused."""
+    db.rows("UPDATE segments SET body = NULL")
+    db.rows("DELETE FROM progress WHERE projection <> ?", (DISTILLER,))
+    db.rows("UPDATE scopes SET epoch = epoch + 1")
+
+
+def drop_wiped(db: Connection) -> None:
+    """Delete the emptied rows. A vacuum must follow."""
+    db.rows("DELETE FROM segments WHERE body IS NULL")
+    db.rows("DELETE FROM encodings WHERE body IS NULL")
+
+
+def _wipe_segments(rows: ScopeRows, blocks: Sequence[int]) -> None:
+    rows.db.many(
+        "UPDATE segments SET body = NULL WHERE scope = ? AND block = ?",
+        [(rows.scope.id, block) for block in blocks],
+    )

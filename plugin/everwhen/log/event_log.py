@@ -1,0 +1,218 @@
+"""Append to, read and erase from the log, on either database."""
+
+import hashlib
+import os
+import secrets
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from everwhen.log import chain
+from everwhen.log.chain import Payload, Row, Scope
+from everwhen.log.database import Connection, Database, marks
+from everwhen.log.sqlite import SqliteDatabase
+from everwhen.model.errors import InvalidArgumentError
+from everwhen.model.times import now_micros
+
+_SCOPES = (
+    "SELECT s.id, s.uid, s.seq, s.hash, s.recorded_at, s.epoch, n.name, n.secret "
+    "FROM scopes s JOIN names n ON n.scope = s.id"
+)
+_ROWS = f"SELECT {', '.join(Row._fields)} FROM events WHERE scope = ?"
+_PAGE = 500
+
+
+class ScopeRows:
+    """One scope's rows, read through one connection."""
+
+    def __init__(self, db: Connection, scope: Scope) -> None:
+        self.db = db
+        self.scope = scope
+
+    def where(self, *, last: int | None = None, **equal: object) -> list[Row]:
+        """The rows whose columns have these values, oldest first; `last` keeps the newest."""
+        tests = (_of_kind(v) if name == "kind" else f" AND {name} = ?" for name, v in equal.items())
+        sql, values = _ROWS + "".join(tests), [self.scope.id, *equal.values()]
+        if last is None:
+            found = self.db.rows(f"{sql} ORDER BY seq", values)
+        else:
+            found = self.db.rows(f"{sql} ORDER BY seq DESC LIMIT ?", [*values, last])[::-1]
+        return list(map(Row._make, found))
+
+    def at(self, seqs: Sequence[int]) -> list[Row]:
+        """The rows with these sequence numbers."""
+        pages = (seqs[start : start + _PAGE] for start in range(0, len(seqs), _PAGE))
+        return [
+            Row._make(row)
+            for page in pages
+            for row in self.db.rows(f"{_ROWS} AND seq IN ({marks(page)})", [self.scope.id, *page])
+        ]
+
+    def between(self, after: int, through: int, kind: str | None = None) -> list[Row]:
+        """The rows after one sequence number, up to and including another."""
+        sql, values = f"{_ROWS} AND seq > ? AND seq <= ?", [self.scope.id, after, through, kind]
+        found = self.db.rows(f"{sql}{_of_kind(kind)} ORDER BY seq", values if kind else values[:3])
+        return list(map(Row._make, found))
+
+    def count_live(self) -> tuple[dict[str, int], int]:
+        """How many events of each kind there are, and how many were erased."""
+        sql = "SELECT kind, COUNT(salt), COUNT(*) FROM events WHERE scope = ? GROUP BY kind"
+        found = self.db.rows(sql, (self.scope.id,))
+        return {kind: live for kind, live, _ in found}, sum(all_ - live for _, live, all_ in found)
+
+    def __iter__(self) -> Iterator[Row]:
+        """Every stored row, a page at a time, whatever the head says."""
+        sql, after = f"{_ROWS} AND seq > ? ORDER BY seq LIMIT {_PAGE}", -(2**62)
+        while page := self.db.rows(sql, (self.scope.id, after)):
+            yield from map(Row._make, page)
+            after = page[-1][0]
+
+
+class Transaction(ScopeRows):
+    """A write to one scope, which it holds locked.
+
+    The lock makes a scope's sequence numbers gapless and commits them in order, so no reader can
+    miss an event that commits late.
+    """
+
+    def __init__(self, db: Connection, scope: Scope) -> None:
+        super().__init__(db, scope)
+        self.recorded_at = max(now_micros(), scope.recorded_at + 1)
+
+    def append(self, kind: str, payload: Payload) -> Row:
+        """Add an event at the head."""
+        row = chain.seal(self.scope, kind, payload, self.recorded_at)
+        self.insert(row)
+        return row
+
+    def insert(self, row: Row) -> None:
+        """Add a row that is already sealed."""
+        columns = ", ".join(Row._fields)
+        sql = f"INSERT INTO events (scope, {columns}) VALUES (?, {marks(row)})"
+        self.db.rows(sql, (self.scope.id, *row))
+        self.scope = self.scope._replace(seq=row.seq, hash=row.hash, recorded_at=row.recorded_at)
+
+    def forget_name(self) -> None:
+        """Erase the scope's name, its secret and every keyed digest made with it."""
+        scope = (self.scope.id,)
+        self.db.rows("UPDATE events SET key_tag = NULL WHERE scope = ?", scope)
+        self.db.rows(
+            "UPDATE names SET name_hash = NULL, name = NULL, secret = NULL WHERE scope = ?", scope
+        )
+
+
+class EventLog:
+    """Every scope's chain of events."""
+
+    def __init__(self, location: str | os.PathLike[str]) -> None:
+        self.database = _open(location)
+        with self.database.read() as db:
+            self.store_id: str = db.rows("SELECT value FROM meta WHERE name = 'id'")[0][0]
+
+    def scope(self, name: str) -> Scope | None:
+        """The scope of that name, if anything was ever written to it."""
+        with self.database.read() as db:
+            return _named(db, name)
+
+    def scopes(self, limit: int = 2**62) -> list[Scope]:
+        """Every scope, forgotten ones included."""
+        with self.database.read() as db:
+            return [_scope(row) for row in db.rows(f"{_SCOPES} ORDER BY s.id LIMIT ?", (limit,))]
+
+    @contextmanager
+    def read(self, name: str, *, snapshot: bool = False) -> Iterator[ScopeRows | None]:
+        """The rows of a scope, or None if there is no such scope."""
+        with self.database.read(snapshot=snapshot) as db:
+            scope = _named(db, name)
+            yield ScopeRows(db, scope) if scope else None
+
+    @contextmanager
+    def rows(self, scope_id: int, *, snapshot: bool = False) -> Iterator[ScopeRows]:
+        """The rows of a scope that is known to exist, though it may have been forgotten."""
+        with self.database.read(snapshot=snapshot) as db:
+            yield ScopeRows(db, _numbered(db, scope_id))
+
+    @contextmanager
+    def write(self, name: str, origin: tuple[str, bytes] | None = None) -> Iterator[Transaction]:
+        """Write to a scope, making it if need be. `origin` is a restored scope's uid and secret."""
+        with self.database.write() as db:
+            db.lock(_name_hash(name))
+            before = _named(db, name) or _create(db, name, origin)
+            transaction = Transaction(db, before)
+            yield transaction
+            if (head := transaction.scope) != before:
+                db.rows(
+                    "UPDATE scopes SET seq = ?, hash = ?, recorded_at = ?, epoch = ? WHERE id = ?",
+                    (head.seq, head.hash, head.recorded_at, head.epoch, head.id),
+                )
+
+    @contextmanager
+    def beside(self, scope: Scope) -> Iterator[ScopeRows]:
+        """Write a scope's derived data while no erasure can run."""
+        with self.database.write() as db:
+            db.lock(_name_hash(scope.name or ""))
+            yield ScopeRows(db, _numbered(db, scope.id))
+
+
+def _open(location: object) -> Database:
+    if not isinstance(location, str | os.PathLike) or not str(location).strip():
+        raise InvalidArgumentError(
+            f"location must be a folder or a postgresql:// URL, not {location!r:.80}."
+        )
+    if isinstance(location, str) and "://" in location:
+        scheme = location.partition("://")[0]
+        if scheme not in ("postgresql", "postgres"):
+            raise InvalidArgumentError(
+                f"everwhen has no {scheme}:// store. Name a folder or a postgresql:// URL."
+            )
+        from everwhen.log.postgres import PostgresDatabase
+
+        return PostgresDatabase(location)
+    if location == ":memory:":
+        raise InvalidArgumentError(
+            "A store is always on disk. Name a folder, a temporary one even."
+        )
+    return SqliteDatabase(Path(location))
+
+
+def _of_kind(kind: object) -> str:
+    if kind is None:
+        return ""
+    # The second test is that of a partial index, which is used only if a query repeats it.
+    return " AND kind = ?" if kind == "message" else " AND kind = ? AND kind <> 'message'"
+
+
+def _name_bytes(name: str) -> bytes:
+    return name.encode(errors="surrogatepass")
+
+
+def _name_hash(name: str) -> bytes:
+    return hashlib.sha256(_name_bytes(name)).digest()
+
+
+def _scope(row: tuple[Any, ...]) -> Scope:
+    *head, name, secret = row
+    return Scope._make((*head, name and name.decode(errors="surrogatepass"), secret or b""))
+
+
+def _named(db: Connection, name: str) -> Scope | None:
+    found = db.rows(f"{_SCOPES} WHERE n.name_hash = ?", (_name_hash(name),))
+    return _scope(found[0]) if found else None
+
+
+def _numbered(db: Connection, scope_id: int) -> Scope:
+    return _scope(db.rows(f"{_SCOPES} WHERE s.id = ?", (scope_id,))[0])
+
+
+def _create(db: Connection, name: str, origin: tuple[str, bytes] | None) -> Scope:
+    uid, secret = origin or (secrets.token_hex(16), secrets.token_bytes(32))
+    start = chain.genesis(uid)
+    [(scope_id,)] = db.rows(
+        "INSERT INTO scopes (uid, seq, hash, recorded_at, epoch) VALUES (?, 0, ?, 0, 0) "
+        "RETURNING id",
+        (uid, start),
+    )
+    values = (scope_id, _name_hash(name), _name_bytes(name), secret)
+    db.rows("INSERT INTO names VALUES (?, ?, ?, ?)", values)
+    return Scope(scope_id, uid, 0, start, 0, 0, name, secret)

@@ -1,0 +1,181 @@
+"""The log's database as a PostgreSQL schema, for several hosts."""
+
+import hashlib
+import os
+import secrets
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from everwhen.log.database import check_format, create_tables
+from everwhen.model.errors import InvalidArgumentError, MissingExtraError, StoreError
+
+try:
+    import psycopg
+    from psycopg.conninfo import conninfo_to_dict
+    from psycopg_pool import ConnectionPool
+except ImportError as error:
+    raise MissingExtraError.naming("postgres", "A postgresql:// store") from error
+
+_Raw = psycopg.Connection[tuple[Any, ...]]
+_PATIENCE_SECONDS = 15
+_MOST_CONNECTIONS = 10
+
+
+class _Connection:
+    def __init__(self, raw: _Raw) -> None:
+        self._raw = raw
+
+    def rows(self, sql: str, parameters: Sequence[object] = ()) -> list[tuple[Any, ...]]:
+        cursor = self._raw.execute(sql.replace("?", "%s").encode(), parameters, binary=True)
+        return cursor.fetchall() if cursor.description else []
+
+    def many(self, sql: str, parameters: Iterable[Sequence[object]]) -> None:
+        with self._raw.cursor() as cursor:
+            cursor.executemany(sql.replace("?", "%s").encode(), parameters)
+
+    def lock(self, key: bytes) -> None:
+        self.rows("SELECT pg_advisory_xact_lock(?)", (_lock_number(key),))
+
+
+class PostgresDatabase:
+    """Keeps its tables in the schema `everwhen`, and a pool of connections in each process."""
+
+    folder: Path | None = None
+
+    def __init__(self, url: str) -> None:
+        try:
+            parts = conninfo_to_dict(url)
+        except psycopg.Error:  # Its message may repeat the password.
+            raise InvalidArgumentError(
+                "The PostgreSQL URL is malformed. Write postgresql://user:password@host/database, "
+                "with any special characters percent-encoded."
+            ) from None
+        host = ":".join(str(parts[part]) for part in ("host", "port") if part in parts)
+        self.label = f"postgresql://{host}/{parts.get('dbname', '')}"
+        self._url = url
+        self._options: dict[str, Any] = {"autocommit": True}
+        self._options["connect_timeout"] = parts.get("connect_timeout", _PATIENCE_SECONDS)
+        # A child keeps its parent's pool but never touches it: closing it would cut the parent off.
+        self._pools: dict[int, ConnectionPool[_Raw]] = {}
+        self._lease_slots: dict[int, threading.Semaphore] = {}
+        self._closed = False
+        self._create_or_check()
+
+    @contextmanager
+    def read(self, *, snapshot: bool = False) -> Iterator[_Connection]:
+        with self._connection() as raw:
+            if not snapshot:
+                yield _Connection(raw)
+                return
+            with raw.transaction():
+                raw.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+                yield _Connection(raw)
+
+    @contextmanager
+    def write(self) -> Iterator[_Connection]:
+        with self._connection() as raw, raw.transaction():
+            yield _Connection(raw)
+
+    @contextmanager
+    def lease(self, job: str, scope: int) -> Iterator[bool]:
+        # A lease holds one connection and its job needs another, so leases can't have them all.
+        slots = self._lease_slots.setdefault(os.getpid(), threading.Semaphore(3))
+        if not slots.acquire(blocking=False):
+            yield False
+            return
+        key = (_lock_number(f"{job} {scope}".encode()),)
+        try:
+            with self.read() as db:
+                [(taken,)] = db.rows("SELECT pg_try_advisory_lock(?)", key)
+                try:
+                    yield taken
+                finally:
+                    if taken:
+                        with suppress(psycopg.Error):  # A lost connection has released it.
+                            db.rows("SELECT pg_advisory_unlock(?)", key)
+        finally:
+            slots.release()
+
+    def scrub(self) -> None:
+        """Nothing can be done from here: old row versions stay until `vacuum`."""
+
+    def vacuum(self) -> None:
+        with self.read() as db:
+            db.rows("VACUUM FULL names, events, segments, encodings")
+
+    def close(self) -> None:
+        self._closed = True
+        if pool := self._pools.pop(os.getpid(), None):
+            pool.close()
+
+    def _create_or_check(self) -> None:
+        # Outside the pool, which would hide the server's reason behind a time-out.
+        with self._explained(), psycopg.connect(self._url, **self._options) as raw:
+            _configure(raw)
+            db = _Connection(raw)
+            with raw.transaction():
+                db.lock(b"create")
+                if not db.rows("SELECT 1 FROM pg_namespace WHERE nspname = 'everwhen'"):
+                    db.rows("CREATE SCHEMA everwhen")
+                tables = "SELECT 1 FROM pg_tables WHERE schemaname = 'everwhen'"
+                if not db.rows(tables):
+                    key, serial = "BIGINT PRIMARY KEY", "BIGSERIAL PRIMARY KEY"
+                    create_tables(db, secrets.token_hex(8), blob="BYTEA", serial=serial, key=key)
+                check_format(db, f"The store at {self.label}")
+
+    @contextmanager
+    def _connection(self) -> Iterator[_Raw]:
+        if self._closed:
+            raise StoreError(f"The memory at {self.label} is closed. Open it again with Memory().")
+        with self._explained():
+            pool = self._pool()
+            raw = pool.getconn()
+            try:
+                pool.check_connection(raw)
+            except psycopg.OperationalError:  # The server restarted, so all the rest are dead too.
+                pool.putconn(raw)
+                pool.check()
+                raw = pool.getconn()
+            try:
+                yield raw
+            finally:
+                pool.putconn(raw)
+
+    def _pool(self) -> ConnectionPool[_Raw]:
+        pool = self._pools.get(os.getpid())
+        if pool is None:
+            made: ConnectionPool[_Raw] = ConnectionPool(
+                self._url,
+                kwargs=self._options,
+                min_size=1,
+                max_size=_MOST_CONNECTIONS,
+                timeout=_PATIENCE_SECONDS,
+                reconnect_timeout=4,  # Retries back off; starting afresh finds the server sooner.
+                configure=_configure,
+                open=False,
+            )
+            pool = self._pools.setdefault(os.getpid(), made)
+        if pool.closed:
+            pool.open()
+        return pool
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except psycopg.Error as error:
+            raise StoreError(f"The store at {self.label} failed: {error}".strip()) from error
+
+
+def _configure(raw: _Raw) -> None:
+    raw.execute("SET search_path = everwhen")
+    raw.execute("SET default_transaction_isolation = 'read committed'")
+    if raw.execute("SHOW synchronous_commit").fetchone() == ("off",):
+        raw.execute("SET synchronous_commit = on")
+
+
+def _lock_number(key: bytes) -> int:
+    return int.from_bytes(hashlib.sha256(b"everwhen " + key).digest()[:8], signed=True)

@@ -1,0 +1,72 @@
+"""Turn ranked rows into hits, with their text read from the log."""
+
+from collections.abc import Sequence
+
+from everwhen.index.records import Record
+from everwhen.log.event_log import EventLog, ScopeRows
+from everwhen.log.payloads import decode, fact_text
+from everwhen.model.events import Event, cite
+from everwhen.model.results import Hit
+from everwhen.model.times import to_datetime
+from everwhen.recall.ranking import Scored
+from everwhen.recall.view import View
+
+
+def record_id(record: Record) -> str:
+    """An id that no other passage has, and from which `get` finds the event."""
+    is_whole = record.part == 0 and record.kind in ("message", "fact", "item") and not record.turn
+    return record.event_id if is_whole else f"{record.event_id}.{record.part}"
+
+
+def citation(record: Record, current: bool = True) -> str:
+    """A chunk is cited by its lines, and one of an earlier version by its event as well."""
+    if record.kind != "document":
+        return cite(record.turn or record.event_id)
+    lines = f"{record.source}:{record.span[2]}-{record.span[3]}"
+    return lines if current else lines + cite(record.event_id)
+
+
+def read_hits(log: EventLog, view: View, scored: Sequence[Scored]) -> dict[int, Hit]:
+    """The hits by row, in the given order. One that was erased a moment ago is left out."""
+    index = view.index
+    with log.database.read() as db:
+        rows = ScopeRows(db, index.scope)
+        seqs = sorted({index.records[one.row].seq for one in scored})
+        events = {event.seq: event for event in decode(rows, rows.at(seqs))}
+    return {
+        one.row: _hit(view, one, events[seq])
+        for one in scored
+        if (seq := index.records[one.row].seq) in events
+    }
+
+
+def _hit(view: View, scored: Scored, event: Event) -> Hit:
+    record = view.index.records[scored.row]
+    window = view.validity.window_of.get(scored.row)
+    return Hit(
+        id=record_id(record),
+        event_id=record.turn or record.event_id,
+        scope=view.index.scope.name or "",
+        kind=record.kind,  # type: ignore[arg-type]
+        text=_text(record, event),
+        score=scored.score,
+        at=to_datetime(window.start if window else record.at),
+        citation=citation(record, bool(view.index.current.values[scored.row])),
+        role=event.role,
+        speaker=event.speaker,
+        session=event.session,
+        source=event.source,
+        outdated=bool(view.replaced(scored.row)),
+        metadata=event.metadata,
+        signals=scored.signals,
+    )
+
+
+def _text(record: Record, event: Event) -> str:
+    if claim := record.claim:
+        return fact_text(claim.subject, claim.predicate, claim.value or "")
+    if record.kind == "document":
+        return event.text[record.span[0] : record.span[1]]
+    if record.kind == "observation":
+        return str(event.data["observations"][record.span[0]]["text"])
+    return event.text

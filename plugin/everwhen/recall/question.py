@@ -1,0 +1,93 @@
+"""Read a question by itself: its words, identifiers, times and what kind of answer it wants."""
+
+import re
+from dataclasses import dataclass
+
+from everwhen.model.times import FOREVER, to_datetime, to_micros
+from everwhen.recall.request import Request
+from everwhen.text.dates import Window, asks_about_past, asks_when, find_windows
+from everwhen.text.identifiers import Identifier, find_identifiers
+from everwhen.text.languages import latin_language, script_language
+from everwhen.text.words import split_words, term_of
+
+_EDGE = 1500  # Of a long prompt, only the start and the end are read: the question is there.
+
+_ABOUT_REPLY = re.compile(
+    r"\b(?:you|u|assistant)(?:'ve|'d)? (?:\w+ )?(?:said|say|told|tell me (?:earlier|before|last)|"
+    r"mention(?:ed)?|suggested|recommended|gave|provided|wrote|listed|explained|shared|made|"
+    r"created|came up|described|proposed|showed|sent|generated|answered)\b"
+    r"|\bdid (?:you|u|the assistant)\b|\byour (?:last |earlier |previous )?"
+    r"(?:answer|suggestion|recommendation|advice|list|reply|response)"
+    r"|\b(?:our|that) (?:\w+ )?(?:previous|last|earlier) (?:\w+ )?(?:chat|conversation|discussion)"
+    r"|\bwe (?:discussed|talked|spoke|went over)\b|\bremind me\b",
+    re.I,
+)
+_FIRST_PERSON = frozenset(("i", "me", "my", "mine", "myself", "im", "ive"))
+_POINTS_BACK = frozenset(
+    "it its that those these them they their he him his she her one ones there else other".split()
+)
+_CONTINUES = re.compile(r"\W*(?:and|but|or|also|then|what about|how about|why|which one)\b", re.I)
+
+
+@dataclass(frozen=True)
+class Question:
+    """`period` is the time that it names, in microseconds; an open side is at ±FOREVER."""
+
+    text: str
+    words: list[str]
+    date_words: frozenset[str]
+    identifiers: list[Identifier]
+    language: str
+    is_english: bool
+    periods: list[tuple[int, int]]
+    asks_when: bool
+    about_past: bool
+    about_reply: bool
+    first_person: bool
+
+
+def read_question(request: Request) -> Question:
+    """Read the query, together with the turn before it if it can't stand alone."""
+    text = _edges(request.query or "")
+    if request.previous and _is_follow_up(text):
+        text = f"{_edges(request.previous)[-400:]}\n{text}"
+    words = split_words(text)
+    language = latin_language(words)
+    latin = sum(script_language(word[0]) == "latin" for word in words)
+    windows = find_windows(text, to_datetime(request.now))
+    return Question(
+        text=text,
+        words=words,
+        date_words=frozenset(w for one in windows for w in split_words(text[slice(*one.span)])),
+        identifiers=[
+            found
+            for found in find_identifiers(text)
+            if found.firm or not any(w.span[0] < found.end <= w.span[1] for w in windows)
+        ],
+        language=language,
+        is_english=language == "english" and 2 * latin > len(words),
+        periods=list(map(_period, windows)),
+        asks_when=asks_when(text),
+        about_past=asks_about_past(text),
+        about_reply=bool(_ABOUT_REPLY.search(text)),
+        first_person=not _FIRST_PERSON.isdisjoint(words),
+    )
+
+
+def _edges(text: str) -> str:
+    text = text if len(text) <= 2 * _EDGE else f"{text[:_EDGE]}\n{text[-_EDGE:]}"
+    return text.encode(errors="replace").decode()
+
+
+def _is_follow_up(text: str) -> bool:
+    words = split_words(text)
+    content = sum(bool(term_of(word)) for word in words)
+    leans_back = bool(_CONTINUES.match(text)) or not _POINTS_BACK.isdisjoint(words)
+    return len(words) <= 10 and content <= 3 and (leans_back or not content)
+
+
+def _period(window: Window) -> tuple[int, int]:
+    start, end = to_micros(window.start), to_micros(window.end)
+    if window.relation == "in":
+        return start, end
+    return (-FOREVER, start) if window.relation == "before" else (start, FOREVER)

@@ -1,0 +1,109 @@
+"""Score the candidates by their weighted signals, and put them in order."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from everwhen.index.columns import Ints
+from everwhen.recall.evidence import Evidence, Search
+from everwhen.recall.rules import RULE_WEIGHTS, RULES
+from everwhen.recall.signals import PROFILES, Values
+
+SHORTLIST = 40  # Token matching is the dear part, so only this many candidates get it.
+_CHECKED_FOR_AGE = 20
+_MARGIN = 0.01
+
+
+@dataclass
+class Scored:
+    """A candidate's row and the parts of its score."""
+
+    row: int
+    score: float
+    signals: dict[str, float] = field(default_factory=dict)
+
+    def lift(self, name: str, amount: float) -> None:
+        """Add a named part to the score."""
+        self.score += amount
+        self.signals[name] = self.signals.get(name, 0) + amount
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """The best candidates in order, and the measurements on the strongest."""
+
+    scored: list[Scored]
+    evidence: Evidence
+    profile: str
+
+
+@cache
+def fitted_weights() -> dict[str, dict[str, float]]:
+    """The weights that `everwhen eval fit` wrote, by profile."""
+    weights: dict[str, dict[str, float]]
+    weights = json.loads(Path(__file__).with_name("weights.json").read_text("utf-8"))
+    return weights
+
+
+def rank(search: Search, rows: Ints, overrides: Mapping[str, float], count: int) -> Ranking:
+    """The best `count` of these rows. The order of the first ones does not depend on `count`."""
+    evidence = Evidence(search, _eligible(Evidence(search, rows)))
+    profile = "words" if search.meaning is None else "vectors"
+    if search.tokens is None:
+        scored = _score(evidence, profile, overrides, count)
+    else:
+        scored = _score(evidence, profile, {}, max(count, SHORTLIST), explain_from=SHORTLIST)
+        evidence = Evidence(search, np.array([one.row for one in scored[:SHORTLIST]], np.int64))
+        profile = "tokens"
+        head, tail = _score(evidence, profile, overrides, count), scored[SHORTLIST:]
+        for one in tail[::-1]:
+            one.lift("not_shortlisted", min(head[-1].score - tail[0].score - _MARGIN, 0))
+        scored = head + tail
+    return Ranking(_current_first(search, scored)[:count], evidence, profile)
+
+
+def _eligible(e: Evidence) -> Ints:
+    """Leave out what has nothing to do with the question, and neighbours of an unknown identifier."""
+    search, rows = e.search, e.rows
+    if search.anchors.unknown:
+        held = (e.index.records[row].identifiers for row in rows.tolist())
+        rows = rows[np.array([not search.anchors.is_rival(keys) for keys in held], bool)]
+    return rows
+
+
+def _score(
+    e: Evidence, profile: str, overrides: Mapping[str, float], count: int, explain_from: int = 0
+) -> list[Scored]:
+    weights = {**fitted_weights()[profile], **RULE_WEIGHTS, **overrides}
+    parts: dict[str, Values] = {}
+    for name, signal in (PROFILES[profile] | RULES).items() if len(e.rows) else ():
+        if weights.get(name) and (values := signal(e)) is not None:
+            parts[name] = weights[name] * values
+    table = np.array(list(parts.values()), np.float64).reshape(len(parts), len(e.rows))
+    scores = table.sum(axis=0).round(5)  # So that equals stay equal, and the newest leads.
+    order = np.lexsort((e.rows, e.index.at.values[e.rows], scores))[::-1]
+    order = order[: max(count, _CHECKED_FOR_AGE)]
+    scored = list(map(Scored, e.rows[order].tolist(), scores[order].tolist()))
+    explained = table[:, order[explain_from:]].T.round(4).tolist()
+    for one, column in zip(scored[explain_from:], explained, strict=True):
+        one.signals = {name: value for name, value in zip(parts, column, strict=True) if value}
+    return scored
+
+
+def _current_first(search: Search, scored: list[Scored]) -> list[Scored]:
+    """What replaced a statement goes just above it, however it is worded."""
+    view = search.view
+    if view.looks_back or not view.index.facts.topics:
+        return scored
+    by_row = {one.row: one for one in scored}
+    for old in scored[:_CHECKED_FOR_AGE]:
+        for window in view.replaced(old.row):
+            for row in view.successors(window):
+                new = by_row.setdefault(row, Scored(row, 0.0))
+                if row != old.row and (new.score <= old.score or not new.signals):
+                    new.lift("supersedes", old.score - new.score + _MARGIN)
+    return sorted(by_row.values(), key=lambda one: -one.score)

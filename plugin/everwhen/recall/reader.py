@@ -1,0 +1,186 @@
+"""Answer a Memory's reads from its scopes' indexes."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from numbers import Real
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from everwhen.index.projections import Projections
+from everwhen.index.scope_index import ScopeIndex
+from everwhen.model.errors import InvalidArgumentError
+from everwhen.model.results import Context, Fact, Hit
+from everwhen.model.times import FOREVER, When, now_micros, optional_time, to_datetime
+from everwhen.recall.fact_reading import add_graph, read_facts
+from everwhen.recall.gate import confidence
+from everwhen.recall.hits import read_hits
+from everwhen.recall.packing import Packer, Piece
+from everwhen.recall.ranking import Ranking, Scored
+from everwhen.recall.request import Request
+from everwhen.recall.rules import RULES
+from everwhen.recall.searching import Searcher
+from everwhen.recall.selection import CONSIDERED, select
+from everwhen.recall.signals import PROFILES
+from everwhen.recall.view import View
+from everwhen.text.tokens import estimate_tokens
+
+if TYPE_CHECKING:
+    import networkx
+
+_SMALLEST_ENTRY = 10  # Tokens.
+
+
+@dataclass(frozen=True)
+class Settings:
+    """A Memory's settings for reading."""
+
+    weights: Mapping[str, float]
+    count_tokens: Callable[[str], int]
+
+    @classmethod
+    def checked(cls, weights: object, count_tokens: Callable[[str], int] | None) -> Self:
+        """Refuse what can't be used."""
+        if count_tokens is not None and not callable(count_tokens):
+            raise InvalidArgumentError("count_tokens must be a function from text to a number.")
+        if weights is not None and not isinstance(weights, Mapping):
+            raise InvalidArgumentError("weights must be a dict from signal names to numbers.")
+        known = {**PROFILES["tokens"], **RULES}
+        for name, weight in (weights or {}).items():
+            if name not in known and name != "*":
+                raise InvalidArgumentError(
+                    f"No signal is named {name!r}. There are: {', '.join(known)}."
+                )
+            if not isinstance(weight, Real) or not math.isfinite(weight):
+                raise InvalidArgumentError(
+                    f"The weight of {name} must be a number, not {weight!r}."
+                )
+        chosen = {name: float(weight) for name, weight in (weights or {}).items()}
+        if "*" in chosen:
+            chosen = dict.fromkeys(PROFILES["tokens"], chosen.pop("*")) | chosen
+        return cls(chosen, count_tokens or estimate_tokens)
+
+
+class Reader:
+    """Recall, context, facts and the graph."""
+
+    def __init__(self, projections: Projections, settings: Settings) -> None:
+        self._projections = projections
+        self._log = projections.log
+        self._settings = settings
+
+    def recall(self, scopes: Sequence[str], request: Request, k: int) -> list[Hit]:
+        """The best hits of one or more scopes."""
+        hits: list[Hit] = []
+        for ranking in self._rankings(scopes, request, k):
+            if len(scopes) > 1:
+                _level(ranking)
+            hits += read_hits(self._log, ranking.evidence.search.view, ranking.scored).values()
+        return sorted(hits, key=lambda hit: -hit.score)[:k]
+
+    def context(self, scopes: Sequence[str], request: Request, budget: int) -> Context:
+        """Pinned facts, then what bears on the question, or with no question the current facts."""
+        packer = Packer(budget, self._settings.count_tokens, request.query or "")
+        most = max(CONSIDERED, budget // (2 * _SMALLEST_ENTRY))
+        # A pinned fact is in every context, whatever the filters.
+        unfiltered = replace(request, where={}, metadata={}, exclude=())
+        for index in self._indexes(scopes):
+            if pinned := sorted(index.validity(request.known_at).pinned):
+                view = View(index, unfiltered)
+                for piece in self._pieces(
+                    view, [Scored(r, 0) for r in pinned if view.visible[r]]
+                ).values():
+                    packer.offer([piece])
+        groups: list[list[Piece]] = []
+        if request.query is None:
+            for index in self._indexes(scopes):
+                view = View(index, request)
+                rows = np.flatnonzero(view.visible & index.labels["kind"].is_any(["fact"]))
+                newest = rows[np.argsort(index.at.values[rows], kind="stable")[::-1]]
+                briefing = [Scored(row, 0) for row in newest[: budget // _SMALLEST_ENTRY].tolist()]
+                groups += [[piece] for piece in self._pieces(view, briefing).values()]
+        else:
+            for ranking in self._rankings(scopes, request, most):
+                if confidence(ranking) > 0:
+                    if len(scopes) > 1:
+                        _level(ranking)
+                    search, chosen = ranking.evidence.search, select(ranking)
+                    flat = [one for group in chosen for one in group]
+                    pieces = self._pieces(search.view, flat, search.question.about_reply)
+                    groups += [
+                        [pieces[one.row] for one in group if one.row in pieces]
+                        for group in chosen
+                        if group[0].row in pieces
+                    ]
+        for group in sorted(groups, key=lambda group: -group[0].hit.score):
+            packer.offer(group)
+        return packer.context()
+
+    def facts(
+        self,
+        scope: str,
+        subject: str | None,
+        predicate: str | None,
+        as_of: When | None,
+        known_at: When | None,
+    ) -> list[Fact]:
+        """The facts that hold at `as_of`, or now."""
+        valid, known = optional_time(as_of, "as_of"), optional_time(known_at, "known_at")
+        with self._projections.scopes.open(scope) as index:
+            moment = now_micros() if valid is None else valid
+            return read_facts(index, subject, predicate, known, moment) if index else []
+
+    def history(
+        self, scope: str, subject: str | None, predicate: str | None, known_at: int | None
+    ) -> list[Fact]:
+        """Every window, oldest first."""
+        with self._projections.scopes.open(scope) as index:
+            return read_facts(index, subject, predicate, known_at) if index else []
+
+    def graph(
+        self, scope: str, as_of: When | None, known_at: When | None
+    ) -> "networkx.MultiDiGraph[str]":
+        """A graph that shares nothing with the index."""
+        import networkx
+
+        request = Request.checked(None, None, as_of, known_at, None, None, (), needs_query=False)
+        graph: networkx.MultiDiGraph[str] = networkx.MultiDiGraph()
+        for index in self._indexes([scope]):
+            add_graph(graph, self._log, View(index, request), request.known_at)
+        return graph
+
+    def _indexes(self, scopes: Sequence[str]) -> Iterator[ScopeIndex]:
+        """Each scope that holds something, locked while the caller works on it."""
+        for scope in scopes:
+            with self._projections.scopes.open(scope) as index:
+                if index:
+                    yield index
+
+    def _rankings(self, scopes: Sequence[str], request: Request, count: int) -> Iterator[Ranking]:
+        self._projections.start()
+        searcher = Searcher(self._projections, request, self._settings.weights)
+        for scope in scopes:
+            searcher.prepare(scope)
+            for index in self._indexes([scope]):
+                yield searcher.search(index, count)
+
+    def _pieces(
+        self, view: View, scored: list[Scored], about_reply: bool = False
+    ) -> dict[int, Piece]:
+        first = {one.row: one for one in reversed(scored)}
+        pieces = {}
+        for row, hit in read_hits(self._log, view, list(first.values())[::-1]).items():
+            window = view.validity.window_of.get(row)
+            until = to_datetime(window.end) if window and window.end != FOREVER else None
+            is_aside = hit.kind == "message" and hit.role != "user" and not about_reply
+            pieces[row] = Piece(hit, row, until, is_aside)
+        return pieces
+
+
+def _level(ranking: Ranking) -> None:
+    """Scores compare within a scope. Across scopes, each one's best stands at its confidence."""
+    if ranking.scored:
+        shift = confidence(ranking) - ranking.scored[0].score
+        for one in ranking.scored:
+            one.lift("scope", shift)

@@ -1,0 +1,192 @@
+"""The ranking signals. Each is one small function, and its weight is in weights.json.
+
+Signals about neighbours measure only what these add to a passage's own match, so a passage that
+has no neighbours loses nothing by it.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from everwhen.index.records import ASKS, FIRST_PERSON, TELLS_TIME
+from everwhen.model.times import FOREVER
+from everwhen.recall.candidates import in_periods, saturate
+from everwhen.recall.evidence import BEFORE, OWN, TWO_AFTER, TWO_BEFORE, Evidence
+
+Values = NDArray[Any]
+Signal = Callable[[Evidence], Values | None]  # None: it does not apply to this question.
+
+
+def words(e: Evidence) -> Values:
+    """BM25 of the passage, against the best candidate's."""
+    return _relative(e.bm25[OWN])
+
+
+def coverage(e: Evidence) -> Values:
+    """The share of the question's rare words that the passage holds."""
+    return e.coverage[OWN]
+
+
+def words_before(e: Evidence) -> Values:
+    """Asked words that only the two turns before hold: an answer follows its topic."""
+    return e.weigh(e.counts[:, TWO_BEFORE : OWN + 1].any(axis=1)) - e.coverage[OWN]
+
+
+def words_around(e: Evidence) -> Values:
+    """Asked words that only the two turns on either side hold."""
+    return e.weigh(e.counts.any(axis=1)) - e.coverage[OWN]
+
+
+def words_window(e: Evidence) -> Values:
+    """BM25 of the passage with two turns on either side."""
+    window = saturate(e.counts.sum(axis=1), e.lengths.sum(axis=0), 5 * e.usual_length)
+    return _relative(e.weigh(window))
+
+
+def words_session(e: Evidence) -> Values:
+    """BM25 of the whole session or document."""
+    lengths = e.index.thread_length.values
+    usual = e.index.total_length / len(lengths)
+    return _relative(
+        e.weigh(saturate(e.search.session_counts[:, e.threads], lengths[e.threads], usual))
+    )
+
+
+def speaker(e: Evidence) -> Values | None:
+    """The question names who said it. Of several that it names, the first counts most."""
+    if not (named := e.search.speakers):
+        return None
+    return (e.is_a("speaker", named[0]) + 1.0 * e.is_a("speaker", *named)) / 2
+
+
+def reply(e: Evidence) -> Values | None:
+    """An assistant or a tool said it, and the question does not ask what they said."""
+    return None if e.question.about_reply else _is_reply(e)
+
+
+def asked_reply(e: Evidence) -> Values | None:
+    """An assistant or a tool said it, and the question asks what they said."""
+    return _is_reply(e) if e.question.about_reply else None
+
+
+def date(e: Evidence) -> Values | None:
+    """It was said in, or just after, a time that the question names."""
+    periods = _closed_periods(e)
+    return in_periods(e.index, periods, e.rows) if periods else None
+
+
+def date_told(e: Evidence) -> Values | None:
+    """It tells of a time that the question names, as "yesterday" does a day later."""
+    if not (periods := _closed_periods(e)):
+        return None
+    start, end = e.index.told_from.values[e.rows], e.index.told_to.values[e.rows]
+    return np.any([(start < to) & (end > from_) for from_, to in periods], axis=0)
+
+
+def asks_when(e: Evidence) -> Values | None:
+    """The question asks when, and the passage names a time."""
+    return e.has(TELLS_TIME) if e.question.asks_when else None
+
+
+def tells_time(e: Evidence) -> Values:
+    """It names a time, as news does and small talk does not."""
+    return e.has(TELLS_TIME)
+
+
+def first_person(e: Evidence) -> Values:
+    """Its speaker talks about themselves."""
+    return e.has(FIRST_PERSON)
+
+
+def is_question(e: Evidence) -> Values:
+    """It ends in a question mark."""
+    return e.has(ASKS)
+
+
+def answers(e: Evidence) -> Values:
+    """It follows a question that holds asked words."""
+    return e.has(ASKS, BEFORE) * e.coverage[BEFORE]
+
+
+def length(e: Evidence) -> Values:
+    """Longer passages say more, up to a point."""
+    return np.log(np.clip(e.lengths[OWN], 3, 40) / 20) * e.is_a("kind", "message")
+
+
+def opening(e: Evidence) -> Values:
+    """It comes early in its session, where people bring their news."""
+    return 1 / (1 + e.index.turn_number.values[e.rows] // 2) - 1
+
+
+def meaning(e: Evidence) -> Values:
+    """The cosine between the question's vector and the passage's."""
+    return e.cosine[OWN]
+
+
+def meaning_before(e: Evidence) -> Values:
+    """How much closer in meaning the turn before is."""
+    return np.maximum(e.cosine[BEFORE] - e.cosine[OWN], 0)
+
+
+def meaning_around(e: Evidence) -> Values:
+    """The mean cosine of the two turns on either side, or its own where there are none."""
+    return np.where(e.present, e.cosine, e.cosine[OWN]).mean(axis=0)
+
+
+def meaning_session(e: Evidence) -> Values:
+    """The best cosine in its session."""
+    return e.best_in_session(e.cosine[OWN])
+
+
+def tokens(e: Evidence) -> Values:
+    """Each asked token's best match among the passage's tokens."""
+    return e.weigh_tokens(e.by_token[:, OWN])
+
+
+def tokens_sentence(e: Evidence) -> Values:
+    """The same within its best single sentence."""
+    return e.by_sentence[OWN]
+
+
+def tokens_before(e: Evidence) -> Values:
+    """What the two turns before add to the token match."""
+    return e.weigh_tokens(e.by_token[:, TWO_BEFORE : OWN + 1].max(axis=1)) - tokens(e)
+
+
+def tokens_after(e: Evidence) -> Values:
+    """What the two turns after add to the token match."""
+    return e.weigh_tokens(e.by_token[:, OWN : TWO_AFTER + 1].max(axis=1)) - tokens(e)
+
+
+def tokens_session(e: Evidence) -> Values:
+    """The token match when each asked token may match in any candidate of the session."""
+    return e.weigh_tokens(e.best_in_session(e.by_token[:, OWN].T).T)
+
+
+def _is_reply(e: Evidence) -> Values:
+    return e.is_a("role", "assistant", "tool", "system")
+
+
+def _closed_periods(e: Evidence) -> list[tuple[int, int]]:
+    return [(start, end) for start, end in e.question.periods if -FOREVER < start < end < FOREVER]
+
+
+def _relative(values: Values) -> Values:
+    return values / max(float(values.max(initial=0)), 1e-9)
+
+
+_WORDS: tuple[Signal, ...] = (
+    *(words, coverage, words_before, words_around, words_window, words_session),
+    *(speaker, reply, asked_reply, date, date_told, asks_when, tells_time),
+    *(first_person, is_question, answers, length, opening),
+)
+_VECTORS = (*_WORDS, meaning, meaning_before, meaning_around, meaning_session)
+_TOKENS = (*_VECTORS, tokens, tokens_sentence, tokens_before, tokens_after, tokens_session)
+
+# What can be measured depends on the embedder, and each case has weights of its own.
+PROFILES: dict[str, dict[str, Signal]] = {
+    profile: {signal.__name__: signal for signal in signals}
+    for profile, signals in (("words", _WORDS), ("vectors", _VECTORS), ("tokens", _TOKENS))
+}

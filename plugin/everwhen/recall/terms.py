@@ -1,0 +1,79 @@
+"""Look a question's words up in a scope: their terms, their rarity and the rows that hold them."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from everwhen.index.columns import Ints
+from everwhen.index.encoding import Floats
+from everwhen.index.scope_index import ScopeIndex
+from everwhen.recall.question import Question
+from everwhen.text.words import term_of
+
+_MOST_TERMS = 24
+# Imagined further records that hold no asked word, so that rarity means something to a new user.
+_BACKGROUND = 30
+TYPO_SHARE = 0.6
+ASKING_SHARE = 0.35
+DATE_SHARE = 0.35
+
+# Words that shape a question, and that its answer seldom repeats.
+_ASKING = frozenset(
+    map(
+        term_of,
+        """many much long often ago total number kind type times days weeks months years passed
+        mention mentioned tell told say said know remember recall remind think wondering please
+        suggest recommend suggestions recommendations tips advice ideas help give previous
+        conversation chat discussed earlier currently current recently recent lately now still
+        likely might between since first last order name thing things something anything get
+        got going want need one ever hey hi hello thanks thank ok okay pls btw""".split(),
+    )
+)
+
+
+@dataclass(frozen=True)
+class Term:
+    """One asked word. `weight` is its rarity, lowered if it is a guess or only shapes the question."""
+
+    word: str
+    stems: tuple[str, ...]
+    weight: float
+    rows: Ints
+    counts: Floats
+    is_typo: bool
+
+
+def find_terms(question: Question, index: ScopeIndex) -> list[Term]:
+    """The question's distinct terms, those that the scope lacks included."""
+    terms: dict[str, Term] = {}
+    for word in dict.fromkeys(question.words):
+        stem = term_of(word, question.language)
+        if stem and stem not in terms:
+            terms[stem] = _term(word, stem, question, index)
+    by_use = sorted(terms.values(), key=lambda term: (not len(term.rows), -term.weight))
+    return by_use[:_MOST_TERMS]
+
+
+def _term(word: str, stem: str, question: Question, index: ScopeIndex) -> Term:
+    # A short text's language is a guess, so the word is tried in each that the scope has.
+    guesses = {stem, *(term_of(word, language) for language in index.words.languages)}
+    stems = sorted(guess for guess in guesses if guess in index.words)
+    is_typo = not stems and stem not in _ASKING
+    if is_typo:
+        stems = index.words.near(stem) or (index.words.near(word) if word != stem else [])
+    rows, counts = _postings(stems, index)
+    weight = math.log(1 + (len(index) + _BACKGROUND - len(rows) + 0.5) / (len(rows) + 0.5))
+    if stem in _ASKING:
+        weight *= ASKING_SHARE
+    elif word in question.date_words:
+        weight *= DATE_SHARE
+    return Term(word, (stem, *stems), weight, rows, counts, is_typo and bool(stems))
+
+
+def _postings(stems: list[str], index: ScopeIndex) -> tuple[Ints, Floats]:
+    if len(stems) < 2:
+        return index.words.postings(stems[0] if stems else "")
+    rows, counts = map(np.concatenate, zip(*map(index.words.postings, stems), strict=True))
+    unique, places = np.unique(rows, return_inverse=True)
+    return unique, np.bincount(places, counts).astype(np.float32)

@@ -1,0 +1,85 @@
+"""What a request may see of a scope, and what is outdated from its point in time."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from everwhen.index.columns import Bools
+from everwhen.index.fact_index import topic_of
+from everwhen.index.scope_index import ScopeIndex
+from everwhen.index.timeline import Window
+from everwhen.model.times import FOREVER, now_micros
+from everwhen.recall.request import Request
+
+
+class View:
+    """Facts are visible if they held at some point of `period`, which ends at `moment`."""
+
+    def __init__(
+        self,
+        index: ScopeIndex,
+        request: Request,
+        periods: Sequence[tuple[int, int]] = (),
+        about_past: bool = False,
+    ) -> None:
+        self.index = index
+        self.validity = index.validity(request.known_at)
+        present = now_micros() if request.as_of is None else request.as_of
+        start, self.moment = present, present
+        if request.as_of is None and periods:
+            start = min(start for start, _ in periods)
+            self.moment = max(present if end == FOREVER else end - 1 for _, end in periods)
+        elif about_past and request.as_of is None:
+            start = -FOREVER
+        self.looks_back = start == -FOREVER and not periods
+        self.latest = index.latest(request.known_at, request.as_of)
+        self.holds: Bools = (self.validity.start.values <= self.moment) & (
+            self.validity.end.values > start
+        )
+        self.visible: Bools = self.latest & self.holds
+        self._narrow(request)
+
+    def replaced(self, row: int) -> list[Window]:
+        """The closed windows that make a fact, or the message that stated one, outdated."""
+        record = self.index.records[row]
+        rows = [row] if record.claim else self.index.rows_of(record.event_id)[1:]
+        if record.kind not in ("fact", "message"):
+            return []
+        windows = (self.validity.window_of.get(one) for one in rows)
+        return [window for window in windows if window and window.end <= self.moment]
+
+    def successors(self, window: Window) -> list[int]:
+        """The rows that say what holds in place of a closed window."""
+        records = self.index.records
+        if window.closed_by is None or (closer := records[window.closed_by].claim) is None:
+            return []
+        ids = [records[window.closed_by].event_id]
+        if closer.op == "set":
+            holding = self.validity.windows[topic_of(closer)]
+            ids = [records[w.rows[0]].event_id for w in holding if w.start <= self.moment < w.end]
+        rows = (row for event_id in ids for row in self.index.rows_of(event_id))
+        return [row for row in rows if self.visible[row]]
+
+    def _narrow(self, request: Request) -> None:
+        index, visible = self.index, self.visible
+        kinds = index.labels["kind"]
+        if "kind" not in request.where and "item" in kinds.codes:
+            visible &= kinds.values != kinds.codes["item"]
+        if request.as_of is not None:
+            visible &= (index.at.values <= request.as_of) | kinds.is_any(["fact"])
+        for name, values in request.where.items():
+            visible &= index.labels[name].is_any(values)
+        if request.metadata:
+            stored = index.labels["metadata"]
+            visible &= stored.is_any(
+                text for text in stored.codes if _matches(text, request.metadata)
+            )
+        for event_id in request.exclude:
+            visible[np.array(index.rows_of(event_id), int)] = False
+
+
+def _matches(text: str | None, wanted: dict[str, list[Any]]) -> bool:
+    metadata = json.loads(text or "{}")
+    return all(metadata.get(key) in values for key, values in wanted.items())

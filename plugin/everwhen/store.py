@@ -1,0 +1,173 @@
+"""Wire the log, its projections and the readers together, for all the scopes of one store."""
+
+import os
+import re
+import threading
+import weakref
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+
+from everwhen.index.embedders import EmbedderLike, encoder_for
+from everwhen.index.projections import Projections
+from everwhen.index.spaces import drop_other_spaces
+from everwhen.index.worker import finish
+from everwhen.ingest import backup
+from everwhen.ingest.cleaning import Cleaner
+from everwhen.ingest.distiller import DistillerLike, asking
+from everwhen.ingest.distilling_job import DistillingJob
+from everwhen.ingest.writer import Writer
+from everwhen.log import derived
+from everwhen.log.chain import Row
+from everwhen.log.eraser import Eraser
+from everwhen.log.event_log import EventLog, ScopeRows
+from everwhen.log.journal import Journal
+from everwhen.model.errors import InvalidArgumentError
+from everwhen.model.results import Stats
+from everwhen.recall.reader import Reader, Settings
+
+
+class Store:
+    """What a Memory and all its scoped views share."""
+
+    def __init__(
+        self,
+        location: str | os.PathLike[str],
+        *,
+        embedder: EmbedderLike | None,
+        encode: str,
+        redact: bool | Sequence[str | re.Pattern[str]],
+        distiller: DistillerLike | None,
+        count_tokens: Callable[[str], int] | None,
+        weights: Mapping[str, float] | None,
+        chroma_url: str | None,
+    ) -> None:
+        if encode not in ("people", "all"):
+            raise InvalidArgumentError(f'encode must be "people" or "all", not {encode!r:.80}.')
+        self._encoder = None if embedder is None else encoder_for(embedder)
+        self._everything = encode == "all"
+        self._chroma_url = chroma_url
+        self._ask = None if distiller is None else asking(distiller)
+        self._settings = Settings.checked(weights, count_tokens)
+        self.cleaner = Cleaner(redact)
+        self.log = EventLog(location)
+        self.label = self.log.database.label
+        self._by_process: dict[int, Projections] = {}
+        try:
+            projections = self._projections
+            if any(scope.seq for scope in self.log.scopes(limit=1)):
+                projections.start()  # Work that an earlier process left undone resumes.
+        except BaseException:
+            self.log.database.close()
+            raise
+
+    @property
+    def reader(self) -> Reader:
+        """Answers questions."""
+        return Reader(self._projections, self._settings)
+
+    def writer(self, scope: str) -> Writer:
+        """Writes to a scope."""
+        return Writer(self.log, scope, self.cleaner, self._projections.wrote)
+
+    def journal(self, scope: str) -> Journal:
+        """Reads a scope's events."""
+        return Journal(self.log, scope)
+
+    def eraser(self, scope: str) -> Eraser:
+        """Forgets within a scope."""
+        projections = self._projections
+
+        def erasing(rows: ScopeRows, doomed: list[Row]) -> None:
+            projections.scopes.drop(rows.scope.id)
+            if projections.encoding is not None:
+                projections.encoding.evict(rows, doomed)
+
+        return Eraser(self.log, scope, erasing)
+
+    def flush(self) -> None:
+        """Catch every projection up with the log."""
+        projections = self._projections
+        if isinstance(job := projections.jobs.get("distiller"), DistillingJob):
+            finish(job, job.behind(waiting=True))
+        projections.flush()
+
+    def restore(self, only: str | None, path: str | os.PathLike[str]) -> int:
+        """Add an export's events."""
+        self._projections.start()
+        return backup.restore(self.log, only, path)
+
+    def rebuild(self) -> None:
+        """Throw every index away and make it again."""
+        projections = self._projections
+        projections.wipe_vectors("rebuild")
+        with self.log.database.write() as db:
+            derived.start_over(db)
+        for scope in self.log.scopes():
+            if scope.name is not None and scope.seq >= derived.BLOCK:
+                with projections.scopes.open(scope.name):  # Loading it saves its segments.
+                    pass
+        projections.flush()
+
+    def compact(self) -> None:
+        """Rewrite Chroma and the log without what was erased or is no longer used."""
+        projections = self._projections
+        space = projections.encoding and projections.encoding.space
+        projections.wipe_vectors("compact")
+        with self.log.database.write() as db:
+            derived.drop_wiped(db)
+            if space:
+                drop_other_spaces(db, space)
+        self.log.database.vacuum()
+        projections.flush()
+
+    def stats(self, scope: str) -> Stats:
+        """Count what a scope holds."""
+        encoding = self._projections.encoding
+        space = encoding and encoding.space
+        live: dict[str, int] = {}
+        erased = vectors = pending = 0
+        with self.log.read(scope) as rows:
+            if rows is not None:
+                live, erased = rows.count_live()
+                if space:
+                    vectors = derived.count_encodings(rows, space.id)
+                    pending = max(rows.scope.seq - derived.position(rows, space.job), 0)
+        return Stats(
+            scope=scope,
+            events=sum(count for kind, count in live.items() if kind != "tombstone"),
+            messages=live.get("message", 0),
+            documents=len(self.journal(scope).events("document", None, None, True, None)),
+            facts=len(self.reader.facts(scope, None, None, None, None)),
+            erased=erased,
+            vectors=vectors,
+            pending=pending,
+            embedder=self._encoder and self._encoder.name,
+        )
+
+    def close(self) -> None:
+        """Stop the workers and release the database."""
+        if projections := self._by_process.get(os.getpid()):
+            projections.close()
+        self.log.database.close()
+
+    @property
+    def _projections(self) -> Projections:
+        """This process's. A parent's stay referenced, since freeing them could hang a child."""
+        pid = os.getpid()
+        if pid not in self._by_process:
+            made = Projections(self.log, self._encoder, self._everything, self._chroma_url)
+            if self._ask is not None:
+                made.jobs["distiller"] = DistillingJob(
+                    self.log, self._ask, self.cleaner, made.wrote
+                )
+            if self._by_process.setdefault(pid, made) is made:
+                weakref.finalize(self, _abandon, made, pid).atexit = False
+        return self._by_process[pid]
+
+
+def _abandon(projections: Projections, pid: int) -> None:
+    """A Memory was dropped without being closed. A finaliser may not wait, so a thread does."""
+    if pid == os.getpid() and not projections.closed:
+        projections.stop()
+        with suppress(RuntimeError):  # No thread can start once the interpreter is ending.
+            threading.Thread(target=projections.close, daemon=True).start()

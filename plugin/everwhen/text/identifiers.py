@@ -1,0 +1,157 @@
+"""Find identifiers in text, and reduce each to a key that ignores case and separators.
+
+A key is its letters, a bar, and its digit groups: `INV-2024-0042` is `inv|2024.0042`. A hash or
+UUID is `|` and its hex digits after `#`, since there a letter counts as much as a digit.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from everwhen.text.languages import COMMON_WORDS
+from everwhen.text.words import fold
+
+HEX = "#"
+_LONGEST = 300
+_LETTER = "A-Za-z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u024f\u0400-\u04ff"
+_INSIDE = rf"{_LETTER}0-9_./:@#+~%=&?\\\u2010\u2011-"
+
+# A token that is more than a plain word. Possessive, so that it never backtracks.
+_TOKEN = re.compile(
+    rf"(?<![{_LETTER}0-9_])(?=[{_LETTER}][a-z]*+(?:[0-9A-Z_@\u00c0-\u04ff]|[./:#\\\u2010\u2011-][\w/\\])"
+    rf"|[0-9_#]|[/~]\w)[{_INSIDE}]++"
+)
+_MORE_GROUPS = re.compile(r"(?: \d{2,}(?![\w.,:/-]\d|\w)){1,3}")
+_LABEL = re.compile(
+    rf"(?<![\w-])([{_LETTER}]{{2,20}}) (?:(?:number|no\.?|nr\.?|num|id)(?::| is| was)? )?$", re.I
+)
+_UUID = re.compile(r"[0-9a-f]{8}(?:[-_]?[0-9a-f]{4}){3}[-_]?[0-9a-f]{12}", re.I)
+_HASH = re.compile(r"(?=.*\d)(?=.*[a-f])[0-9a-f]{7,64}|[0-9a-f]{8}(?:-[0-9a-f]{1,4}){1,3}", re.I)
+_VERSION = re.compile(r"v\d+(?:\.\d+)+.*|\d+\.\d+\.\d+(?:[-+.]?[a-z].*)?", re.I)
+_NUMBER = re.compile(r"#?\d+(?:[-./_]\d+)*")
+_DATE = re.compile(
+    r"\d{4}[-/]\d\d?[-/]\d\d?(?:T.*)?|\d\d?[-/.]\d\d?[-/.](?:19|20)\d\d|\d\d?/\d\d?/\d\d"
+)
+_QUANTITY = re.compile(r"\d[\d.:/-]*+-?[a-z]++(?:[-/][a-z]++)*+|(?:mid|pre|post|top)-\d+s?", re.I)
+_YEAR = re.compile(r"(?:19|20)\d\d(?:-\d\d(?:\d\d)?)?")
+_FILE = re.compile(r".*\w\w\.[a-z][a-z0-9]{0,9}")
+_SYMBOL = re.compile(r"[^\W_]_+[^\W_]|^[a-z]{2,}[A-Z][a-z]|[a-z]{2}[A-Z][a-z]{2}|\w::\w")
+_SCHEME = re.compile(r"^[a-z]{2,10}://(?:www\.)?|^www\.", re.I)
+_LETTERS = re.compile(r"[^\W\d_]+")
+_DIGITS = re.compile(r"\d+")
+_PARTS = re.compile(r"[/:@#?&=\\]+")
+
+_LABELS = frozenset(
+    """account batch booking bug build case change contract customer epic error flight gate goal id
+    incident invoice issue item job milestone node order patch policy port pr project release
+    request room route server shipment sku sprint story task ticket user version""".split()
+)
+_NEVER_LABELS = COMMON_WORDS["english"] | frozenset(
+    """jan feb mar apr may jun jul aug sep sept oct nov dec january february march april june july
+    august september october november december monday tuesday wednesday thursday friday saturday
+    sunday since around under top last past next first between than about nearly almost""".split()
+)
+
+
+class Identifier(NamedTuple):
+    """`firm` is false for a form that may be ordinary prose, such as "Formula 1" or "PlayStation"."""
+
+    key: str
+    start: int
+    end: int
+    firm: bool
+
+
+def find_identifiers(text: str) -> list[Identifier]:
+    """Each identifier in a text, taken whole."""
+    found: list[Identifier] = []
+    for match in _TOKEN.finditer(text):
+        token = match[0].rstrip("./:?=&#+~%-\\")
+        if 0 < len(token) <= _LONGEST and (not found or found[-1].end <= match.start()):
+            if token.isalpha() and (token.isupper() or token[1:].islower()):
+                continue
+            if one := _identify(text, token, match.start()):
+                found.append(one)
+    return found
+
+
+def held_keys(text: str) -> tuple[str, ...]:
+    """The keys that a text holds: its identifiers, and those inside a path or a compound one."""
+    keys: dict[str, None] = {}
+    for found in find_identifiers(text):
+        keys[found.key] = None
+        keys.update(dict.fromkeys(inner_keys(text[found.start : found.end])))
+    return tuple(keys)
+
+
+def inner_keys(token: str) -> Iterator[str]:
+    """`user-0015:theme` holds `user-0015`, and `src/auth/login.py` holds `auth/login.py`."""
+    parts = _PARTS.split(_SCHEME.sub("", token))
+    if len(parts) == 1 and not _VERSION.fullmatch(token):
+        parts = token.split(".")
+    if len(parts) > 1 and "@" not in token:
+        for part in parts[:12]:
+            if part and not part.isdigit() and (one := _identify(part, part, 0)):
+                yield one.key
+        if "/" in token or "\\" in token:
+            yield from (key_of("/".join(parts[-size:])) for size in (2, 3) if size < len(parts))
+
+
+def key_of(text: str) -> str:
+    """The key of a text that is taken to be one identifier."""
+    folded = fold(_SCHEME.sub("", text))
+    return f"{''.join(_LETTERS.findall(folded))}|{'.'.join(_DIGITS.findall(folded))}"
+
+
+def _identify(text: str, token: str, start: int) -> Identifier | None:
+    end = start + len(token)
+    if _DATE.fullmatch(token):
+        return None
+    if _VERSION.fullmatch(token):
+        return Identifier(key_of("v" + token.lstrip("vV")), start, end, True)
+    if _NUMBER.fullmatch(token):
+        return _labelled(text, token, start)
+    if _UUID.fullmatch(token) or (_HASH.fullmatch(token) and not _is_code(token)):
+        return Identifier(f"{HEX}|{re.sub('[-_]', '', token.lower())}", start, end, True)
+    key = key_of(token)
+    letters, _, digits = key.partition("|")
+    if not letters or (_QUANTITY.fullmatch(token) and "@" not in token and len(digits) < 6):
+        return None
+    is_path = token.count("/") + token.count("\\") > 1 and not token.replace("/", "").isalpha()
+    if "@" in token[1:] or "://" in token or is_path or token[0] in "/~":
+        return Identifier(key, start, end, True)
+    if digits:
+        return Identifier(key, start, end, len(digits) > 2 or not token.isalnum())
+    if _FILE.fullmatch(token) or _SYMBOL.search(token) or text.startswith("(", end):
+        return Identifier(key, start, end, "/" in token or "_" in token)
+    return None
+
+
+def _is_code(token: str) -> bool:
+    """`AB123456` is a booking code that happens to be valid hex."""
+    return token[0].isupper() and token.lstrip("ABCDEF").isdigit()
+
+
+def _labelled(text: str, number: str, start: int) -> Identifier | None:
+    """A number is an identifier if the word before it names it: `Goal 0015`, `order #12`."""
+    end = start + len(number)
+    if more := _MORE_GROUPS.match(text, end):
+        number, end = number + more[0], more.end()
+    digits = ".".join(_DIGITS.findall(number))
+    is_year = bool(_YEAR.fullmatch(number))
+    marked = number[0] == "#" or (number[0] == "0" and number[1:2].isdigit() and len(number) > 2)
+    long = marked or (len(digits) > 3 and not is_year and "." not in number)
+    if text[end : end + 2].strip(" .")[:1] == "%" or re.match(r",\d{3}", text[end : end + 4]):
+        return None
+    label = (
+        _LABEL.search(text, max(0, start - 36), start) if text[start - 1 : start] == " " else None
+    )
+    if label and (word := fold(label[1])) not in _NEVER_LABELS:
+        named = word in _LABELS or label[1].isupper()
+        if long or word in _LABELS or (not label[1].islower() and not is_year):
+            letters = "v" if word == "version" else word
+            firm = marked or (named and (word in _LABELS or len(digits) > 2)) or len(digits) > 5
+            return Identifier(f"{letters}|{digits}", label.start(), end, firm)
+    if marked or (long and len(digits) > 4):
+        return Identifier(f"|{digits}", start, end, False)
+    return None
