@@ -160,6 +160,14 @@ class Writer:
         """The current version of every document."""
         return Journal(self._log, self._scope).events("document", None, None, True, None)
 
+    def messages(self, session: str) -> list[Event]:
+        """The current revision of every message of a session."""
+        return Journal(self._log, self._scope).events("message", session, None, True, None)
+
+    def check(self, message: Mapping[str, Any]) -> Payload:
+        """A message as it would be stored. Nothing is written."""
+        return message_payload(message, self._cleaner, None, 0)
+
     def cleaned(self, text: str) -> str:
         """Text as it would be stored."""
         return self._cleaner.text(text)
