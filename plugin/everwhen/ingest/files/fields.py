@@ -1,0 +1,231 @@
+"""Read a table's row or a JSON object as turns, by the usual names of its fields."""
+
+import functools
+import json
+import re
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any
+
+from everwhen.ingest.files.timestamps import looks_like_date
+from everwhen.ingest.files.turns import BadFileError, Turn, shown
+
+# Each list is in order of preference, and spelled as `plain` leaves it.
+TEXT = "content text message messagetext messagecontent body msg utterance value parts".split()
+ROLE = "role authorrole senderrole messagerole".split()
+SPEAKER = (
+    "speaker speakername name sender sendername author authorname from username user who person"
+).split()
+TIME = (
+    "at timestamp datetime createdat createtime created sentat sent ts when date time createdon "
+    "createddate creationdate senttime sentdate datesent timestampms timestamputc unixtime epoch "
+    "postedat insertedat updatedat"
+).split()
+SESSION = (
+    "session sessionid conversationid threadid chatid conversation thread chat convid dialogueid "
+    "channel channelid"
+).split()
+ID = "messageid msgid id uuid key".split()
+PAIRS = [
+    pair.split("/")
+    for pair in (
+        "user/assistant human/ai human/assistant user/bot prompt/response prompt/completion "
+        "question/answer query/response input/output usermessage/assistantmessage"
+    ).split()
+]
+
+ROLES = {
+    word: role
+    for role, words in {
+        "user": "user human customer client",
+        "assistant": "assistant ai bot chatbot agent model gpt chatgpt",
+        "system": "system developer",
+        "tool": "tool function",
+    }.items()
+    for word in words.split()
+}
+_NOTHING = {"", "null", "none", "nan", "nat", "n/a", "#n/a", "\\n"}
+_NOT_KEPT = {"reasoning", "reasoningcontent", "thinking"}
+_NOT_A_NAME = re.compile(r"\((?i:utc|gmt)\)|[\W_]")
+
+
+@functools.lru_cache(maxsize=1024)
+def plain(name: str) -> str:
+    """A field's name without case, spaces or punctuation."""
+    return _NOT_A_NAME.sub("", name).lower()
+
+
+def header_score(names: Collection[str]) -> int:
+    """How many parts of a message these plain names give, or 0 if none is its text."""
+    text = 2 if _pair(names) else any(name in names for name in TEXT)
+    rest = (ROLE, SPEAKER, TIME, SESSION, ID)
+    return text and text + sum(any(name in names for name in kind) for kind in rest)
+
+
+class Fields:
+    """An object's fields by plain name. Taking one removes it, so the rest can be kept."""
+
+    def __init__(self, record: Mapping[str, Any], place: str) -> None:
+        self.place = place
+        self.left: dict[str, tuple[str, Any]] = {}
+        for name, value in record.items():
+            if self.left.setdefault(plain(name) or name, (name, value))[1] != value:
+                self.left[f"{name} "] = (name, value)
+
+    def has(self, names: Iterable[str]) -> bool:
+        """Whether any of the names is there, even with a blank value."""
+        return not self.left.keys().isdisjoint(names)
+
+    def take(self, names: Iterable[str]) -> Any:
+        """The first value that isn't blank."""
+        for name in names:
+            if name in self.left and (value := self.left.pop(name)[1]) not in (None, "", []):
+                return value
+        return None
+
+    def label(self, names: Iterable[str]) -> str | None:
+        """As `take`, for a name, an id or a time, where NULL and its kin mean nothing."""
+        for name in names:
+            if name not in self.left:
+                continue
+            value = self.left.pop(name)[1]
+            if isinstance(value, dict):
+                value = Fields(value, self.place).label(["name", "username", "role", "id", "date"])
+                if value is None:
+                    raise BadFileError(f"{shown(name)} must be text or a number.", self.place)
+            if isinstance(value, list) and value:
+                raise BadFileError(f"{shown(name)} must be one value, not a list.", self.place)
+            if value != [] and (text := str(value).strip()).lower() not in _NOTHING:
+                return text
+        return None
+
+
+def read_record(fields: Fields, chat: str | int, when: object = None) -> list[Turn]:
+    """One turn, or two for a prompt and its response. `chat` and `when` are the defaults."""
+    pair = None if fields.has(TEXT) else _pair(fields.left)
+    if pair:
+        messages = [
+            {"role": role, "content": _content(fields.take([name]), fields.place)}
+            for role, name in zip(("user", "assistant"), pair, strict=True)
+        ]
+    else:
+        messages = [_message(fields)]
+    if not any(message["content"] or "tool_calls" in message for message in messages):
+        return []
+    chat, own_id, when = fields.label(SESSION) or chat, fields.label(ID), _when(fields) or when
+    metadata = _metadata(fields)
+    if metadata:
+        messages = [{**message, "metadata": metadata} for message in messages]
+    return [
+        Turn(fields.place, message, chat, own_id and own_id + suffix, when)
+        for message, suffix in zip(messages, ("", ":reply"), strict=False)
+    ]
+
+
+def _pair(names: Collection[str]) -> list[str] | None:
+    return next((pair for pair in PAIRS if pair[0] in names and pair[1] in names), None)
+
+
+def _message(fields: Fields) -> dict[str, Any]:
+    if not fields.has([*TEXT, "toolcalls", "functioncall"]):
+        names = ", ".join(shown(name) for name, _ in list(fields.left.values())[:8]) or "none"
+        raise BadFileError(
+            f'this is not a chat message: it has no "content" or "text". Its fields: {names}.',
+            fields.place,
+        )
+    message: dict[str, Any] = {"content": _content(fields.take(TEXT), fields.place)}
+    if call := fields.take(["functioncall"]):
+        message["tool_calls"] = [{"function": _parsed(call)}]
+    if calls := _parsed(fields.take(["toolcalls"])):
+        message["tool_calls"] = calls
+    if not message["content"] and "tool_calls" not in message:
+        return message
+    if answered := fields.label(["toolcallid"]):
+        message["tool_call_id"] = answered
+    message["role"], speaker = _role_and_speaker(fields)
+    return {**message, "name": speaker} if speaker else message
+
+
+def _content(value: Any, place: str) -> Any:
+    if isinstance(value, dict):
+        if "text" not in value and "parts" not in value and "type" not in value:
+            raise BadFileError("the content must be text or a list of blocks.", place)
+        value = value.get("parts", [value])
+    if not isinstance(value, list):
+        return None if value is None else str(value).strip()
+    # Gemini's parts, and bare strings, have no type.
+    blocks = [{"text": block} if isinstance(block, str) else block for block in value]
+    return [
+        {"type": "text", **block} if isinstance(block, dict) and "text" in block else block
+        for block in blocks
+        if not (isinstance(block, dict) and block.get("thought"))
+    ]
+
+
+def _role_and_speaker(fields: Fields) -> tuple[str, str | None]:
+    expected = fields.has(ROLE) or fields.has(SPEAKER)
+    role = fields.label(ROLE)
+    if role and role.lower() not in ROLES:
+        raise BadFileError(
+            f"the role {shown(role)} is unknown. Use user, assistant, system or tool, and put "
+            'people\'s names under "speaker".',
+            fields.place,
+        )
+    role = role or _role_elsewhere(fields)
+    speaker = fields.label(SPEAKER)
+    if expected and not role and not speaker:
+        raise BadFileError("the message has no role or speaker. Give it one.", fields.place)
+    return ROLES[(role or "user").lower()], speaker
+
+
+def _role_elsewhere(fields: Fields) -> str | None:
+    """A role under another name, such as "sender" or "type"."""
+    for name, (_, value) in fields.left.items():
+        if name in ("isbot", "isassistant", "isuser", "ishuman"):
+            is_set = str(value).lower() in ("true", "1", "yes")
+            return "assistant" if is_set == (name in ("isbot", "isassistant")) else "user"
+        word = value.get("role") if isinstance(value, dict) else value
+        if isinstance(word, str) and word.strip().lower() in ROLES and name not in SESSION:
+            # "client" under "topic" is no role, but "assistant" is one anywhere.
+            is_clear = word.strip().lower() in ("user", "human", "assistant")
+            if is_clear or name in SPEAKER or name.endswith(("type", "role", "source")):
+                del fields.left[name]
+                return word.strip()
+    return None
+
+
+def _when(fields: Fields) -> str | None:
+    if not fields.has(TIME):
+        for name, value in fields.left.values():
+            if looks_like_date(value):
+                raise BadFileError(
+                    f'{shown(name)} holds a date. If it is the message\'s time, name it "timestamp"'
+                    '; if not, add an empty "timestamp" beside it.',
+                    fields.place,
+                )
+    if fields.has(["date"]) and fields.has(["time"]):
+        date, time = fields.label(["date"]), fields.label(["time"])
+        both = f"{date} {time}" if date and time and len(time) < 16 and ":" in time else None
+        return fields.label(TIME[: TIME.index("date")]) or both or time or date
+    return fields.label(TIME)
+
+
+def _metadata(fields: Fields) -> dict[str, Any]:
+    given = _parsed(fields.take(["metadata"]))
+    rest = {
+        name: value
+        for key, (name, value) in fields.left.items()
+        if isinstance(value, str | int | float) and value != "" and key not in _NOT_KEPT
+    }
+    if given is None:
+        return rest
+    return rest | (given if isinstance(given, dict) else {"metadata": given})
+
+
+def _parsed(value: Any) -> Any:
+    """A table's cell holds JSON as text."""
+    if isinstance(value, str) and value.startswith(("{", "[")):
+        try:
+            return json.loads(value)
+        except (ValueError, RecursionError):
+            pass
+    return value

@@ -1,0 +1,170 @@
+"""Import a file or a folder: choose each file's reader, and count what was done."""
+
+import codecs
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from everwhen.ingest.files.archives import LARGEST_FILE, read_archive
+from everwhen.ingest.files.chats import store_turns
+from everwhen.ingest.files.decoding import decode
+from everwhen.ingest.files.documents import Shelf, printable
+from everwhen.ingest.files.json_chats import read_json
+from everwhen.ingest.files.listing import list_files
+from everwhen.ingest.files.tables import read_table
+from everwhen.ingest.files.turns import BadFileError
+from everwhen.ingest.writer import Writer
+from everwhen.model.errors import InvalidArgumentError
+from everwhen.model.results import ImportReport
+
+_DOCUMENTS = (".md", ".markdown", ".mdx", ".txt", ".text", ".rst")
+_CHATS = {".json": read_json, ".jsonl": read_json, ".ndjson": read_json}
+_CHATS |= {".csv": read_table, ".tsv": read_table}
+_EXPORT = re.compile(r'\W{0,8}\{(?:[^\n]*?,)?\s*+"everwhen_export"\s*+:')
+
+
+def import_path(
+    writer: Writer,
+    path: str | os.PathLike[str],
+    *,
+    restore: Callable[[Path], int],
+    day_first: bool | None = None,
+    encoding: str | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> ImportReport:
+    """Import what `path` names. A bad file is an error, but in a folder it is only skipped."""
+    _check_options(day_first, encoding)
+    root = _existing(path)
+    is_folder = root.is_dir()
+    files, left_out = list_files(root) if is_folder else ([root], {})
+    base = root if is_folder else root.parent
+    skipped = {_name(file, base): reason for file, reason in left_out.items()}
+    run = _Run(writer, files, restore, day_first, encoding)
+    sizes = [_size(file) for file in files]
+    report, done, total = progress or (lambda done, total: None), 0, sum(sizes)
+    report(done, total)
+    for file, size in zip(files, sizes, strict=True):
+        name = _name(file, base)
+        try:
+            run.take(file, name)
+        except BadFileError as error:
+            # The cause may quote the file, and messages end up in logs.
+            error.cause = writer.cleaned(error.cause)
+            if not is_folder:
+                raise InvalidArgumentError(error.naming(printable(os.fspath(path)))) from None
+            skipped[name] = f"{error.place}: {error.cause}" if error.place else error.cause
+        done += size
+        report(done, total)
+    return ImportReport(
+        files=run.files,
+        written=run.written,
+        unchanged=run.unchanged,
+        skipped=dict(sorted(skipped.items())),
+    )
+
+
+class _Run:
+    """One import's settings and counts."""
+
+    def __init__(
+        self,
+        writer: Writer,
+        files: list[Path],
+        restore: Callable[[Path], int],
+        day_first: bool | None,
+        encoding: str | None,
+    ) -> None:
+        self._writer, self._all, self._restore = writer, files, restore
+        self._day_first, self._encoding = day_first, encoding
+        self._shelf: Shelf | None = None
+        self.files = self.written = self.unchanged = 0
+
+    def take(self, file: Path, name: str) -> None:
+        try:
+            if not file.is_file():
+                raise BadFileError("it is not a regular file. Save it as one first.")
+            if _is_export(file):
+                written, records, self._shelf = self._restore(file), _count_events(file), None
+            else:
+                before = self._writer.written
+                records, written = self._store(file, name), self._writer.written - before
+        except OSError as error:
+            raise BadFileError(f"it can't be read ({error.strerror}).") from None
+        except InvalidArgumentError as error:
+            raise BadFileError(str(error)) from None
+        self.files += 1
+        self.written += written
+        self.unchanged += max(0, records - written)
+
+    def _store(self, file: Path, name: str) -> int:
+        suffix = file.suffix.lower()
+        if suffix in _DOCUMENTS:
+            self._shelf = self._shelf or Shelf(self._writer, self._all)
+            self._shelf.put(file, name, self._text(file))
+            return 1
+        if suffix == ".zip":
+            turns = list(read_archive(file, self._encoding))
+        elif suffix in _CHATS:
+            turns = list(_CHATS[suffix](self._text(file)))
+        else:
+            kinds = ", ".join([*_CHATS, ".zip", *_DOCUMENTS])
+            raise BadFileError(f"this kind of file is not supported. Use one of {kinds}.")
+        return store_turns(self._writer, turns, self._day_first)
+
+    def _text(self, file: Path) -> str:
+        if _size(file) > LARGEST_FILE:
+            raise BadFileError(f"it is larger than {LARGEST_FILE:,} bytes. Split it.")
+        text = decode(file.read_bytes(), self._encoding)
+        if not text or text.isspace():
+            raise BadFileError("it is empty.")
+        return text
+
+
+def _check_options(day_first: object, encoding: str | None) -> None:
+    if day_first is not None and not isinstance(day_first, bool):
+        raise InvalidArgumentError(f"day_first must be True, False or None, not {day_first!r:.80}.")
+    try:
+        if encoding is not None:
+            "a".encode(codecs.lookup(encoding).name)
+    except (LookupError, TypeError, ValueError):
+        raise InvalidArgumentError(
+            f"{encoding!r:.80} is not a text encoding. Use one such as cp1252 or shift_jis."
+        ) from None
+
+
+def _existing(path: str | os.PathLike[str]) -> Path:
+    if not isinstance(path, str | os.PathLike) or not os.fspath(path):
+        raise InvalidArgumentError(f"path must name a file or a folder, not {path!r:.80}.")
+    try:
+        given = Path(path).expanduser()
+        resolved = given.resolve(strict=True)
+        # A link to a file keeps its own name, which says what kind of file it is.
+        return resolved if resolved.is_dir() else given.parent.resolve() / given.name
+    except (OSError, ValueError, RuntimeError) as error:
+        why = getattr(error, "strerror", None) or error
+        raise InvalidArgumentError(
+            f"{printable(os.fspath(path))}: it can't be opened ({why}). Check the path."
+        ) from None
+
+
+def _name(file: Path, base: Path) -> str:
+    return printable(file.relative_to(base).as_posix())
+
+
+def _size(file: Path) -> int:
+    try:
+        return file.stat().st_size
+    except OSError:
+        return 0
+
+
+def _is_export(file: Path) -> bool:
+    with file.open("rb") as opened:
+        start = opened.read(4096)
+    return bool(_EXPORT.match(start.replace(b"\0", b"").decode("ascii", "replace")))
+
+
+def _count_events(export: Path) -> int:
+    with export.open("rb") as opened:
+        return sum(b'"digest"' in line for line in opened)

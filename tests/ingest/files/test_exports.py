@@ -1,0 +1,158 @@
+"""Exports of ChatGPT, Claude, LangChain and everwhen itself. The samples are model-written."""
+
+import io
+import json
+import zipfile
+
+import pytest
+
+from everwhen import Memory
+
+
+def node(parent, role, content, time=None, **more):
+    content = {"content_type": "text", "parts": [content]} if isinstance(content, str) else content
+    message = {"author": {"role": role}, "create_time": time, "content": content, **more}
+    return {"parent": parent, "message": message}
+
+
+def chatgpt(name="c1"):
+    spoken = [{"content_type": "image_asset_pointer"}, {"text": "Plan a trip"}, "to Porto"]
+    hidden = {"is_visually_hidden_from_conversation": True}
+    mapping = {
+        "f": node("e", "assistant", "Go in May.", 1700000090.5, recipient="all"),
+        "root": {"parent": None, "message": None},
+        "a": node("root", "system", "Be brief.", metadata=hidden),
+        "old": node("a", "user", "An abandoned branch", 1700000001),
+        "b": node("a", "user", {"content_type": "multimodal_text", "parts": spoken}, 1700000060),
+        "c": node("b", "assistant", {"content_type": "thoughts", "text": "Hmm"}),
+        "d": node("c", "assistant", {"content_type": "code", "text": "2+3"}, recipient="python"),
+        "e": node("d", "tool", {"content_type": "execution_output", "text": "5"}),
+    }
+    return {"conversation_id": name, "title": None, "current_node": "f", "mapping": mapping}
+
+
+def zipped(members):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, value in members.items():
+            archive.writestr(name, json.dumps(value))
+    return data.getvalue()
+
+
+@pytest.mark.parametrize("current", ["f", None])
+def test_chatgpt_gives_the_current_branch_without_reasoning_or_images(load, current):
+    turns = load("conversations.json", [chatgpt() | {"current_node": current}])
+
+    assert [(turn.role, turn.text, turn.at.timestamp()) for turn in turns] == [
+        ("user", "Plan a trip\nto Porto", 1700000060),
+        ("assistant", "python(2+3)", 1700000060),
+        ("tool", "5", 1700000060),
+        ("assistant", "Go in May.", 1700000090.5),
+    ]
+    assert {turn.session for turn in turns} == {"c1"}
+
+
+def test_a_tree_with_a_loop_is_refused(refusal):
+    conversation = chatgpt()
+    conversation["mapping"]["root"]["parent"] = "f"
+
+    assert "tree is broken" in refusal("conversations.json", [conversation])
+
+
+def test_an_archive_gives_every_part_and_matches_its_unpacked_files(load):
+    parts = {f"x/conversations-00{n}.json": [chatgpt(f"c{n}")] for n in (0, 1)}
+
+    turns = load("export.zip", zipped(parts | {"user.json": {"id": 1}}))
+
+    assert [turn.session for turn in turns] == ["c0"] * 4 + ["c1"] * 4
+    assert load("conversations.json", [chatgpt()]) == turns
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (zipped({"a.json": []}), "no conversations.json"),
+        (zipped({"conversations.json": [chatgpt()]})[:-30], "can't be read"),
+        (zipped({"conversations.json": [chatgpt(), 7]}), "conversations.json, line 1, item 2"),
+    ],
+    ids=["other", "cut", "bad"],
+)
+def test_a_bad_archive_is_refused(refusal, content, cause):
+    assert cause in refusal("export.zip", content)
+
+
+def test_claude_gives_words_tools_and_attachments_without_reasoning(load):
+    blocks = [
+        {"type": "thinking", "thinking": "Hmm"},
+        {"type": "tool_use", "name": "search", "input": {"q": "rent"}},
+        {"type": "tool_result", "name": "search", "content": [{"type": "text", "text": "900"}]},
+        {"type": "text", "text": "It is fair."},
+    ]
+    letter = {"file_name": "lease.txt", "extracted_content": "I live in Oslo."}
+    messages = [
+        {"uuid": "m1", "sender": "human", "text": "Fair?", "content": [], "attachments": [letter]},
+        {"uuid": "m2", "sender": "assistant", "text": "Hmm It is fair.", "content": blocks},
+    ]
+    export = [{"uuid": "c1", "created_at": "2024-06-01T10:00:00.1Z", "chat_messages": messages}]
+
+    turns = load("conversations.json", [*export, {"uuid": "c2", "chat_messages": []}])
+
+    assert [(turn.role, turn.speaker, turn.text) for turn in turns] == [
+        ("user", None, "Fair?"),
+        ("tool", "lease.txt", "I live in Oslo."),
+        ("assistant", None, 'It is fair.\nsearch({"q": "rent"})'),
+        ("tool", "search", "900"),
+    ]
+    assert {(turn.session, turn.at.year) for turn in turns} == {("c1", 2024)}
+
+
+def test_claude_gives_the_current_branch_when_it_marks_one(load):
+    messages = [
+        {"uuid": name, "parent_message_uuid": parent, "sender": "human", "text": name}
+        for name, parent in (("a", "root"), ("old", "a"), ("new", "a"))
+    ]
+
+    turns = load(
+        "c.json", {"uuid": "c", "current_leaf_message_uuid": "new", "chat_messages": messages}
+    )
+
+    assert [turn.text for turn in turns] == ["a", "new"]
+
+
+@pytest.mark.parametrize("form", ["messages_to_dict", "dumpd", "model_dump"])
+def test_what_langchain_itself_serialises_is_read(load, form):
+    lc = pytest.importorskip("langchain_core.messages")
+    from langchain_core.load import dumpd
+
+    messages = [
+        lc.SystemMessage("Be brief."),
+        lc.HumanMessage("Weather?", name="ana"),
+        lc.AIMessage("", tool_calls=[{"name": "sky", "args": {"city": "Oslo"}, "id": "c1"}]),
+        lc.ToolMessage("Rain", tool_call_id="c1"),
+        lc.AIMessageChunk([{"type": "text", "text": "It rains."}]),
+        lc.ChatMessage("Too short.", role="critic"),
+    ]
+    dump = {"messages_to_dict": lc.messages_to_dict, "dumpd": dumpd}.get(form)
+
+    turns = load("chat.json", dump(messages) if dump else [one.model_dump() for one in messages])
+
+    assert [(turn.role, turn.speaker, turn.text) for turn in turns] == [
+        ("system", None, "Be brief."),
+        ("user", "ana", "Weather?"),
+        ("assistant", None, 'sky({"city": "Oslo"})'),
+        ("tool", None, "Rain"),
+        ("assistant", None, "It rains."),
+        ("user", "critic", "Too short."),
+    ]
+    assert turns[3].data["tool_call_id"] == "c1"
+
+
+def test_an_everwhen_export_is_restored_whatever_its_name(memory, tmp_path):
+    memory.add("I keep bees.")
+    memory.export(tmp_path / "backup.bak")
+
+    with Memory(tmp_path / "other", embedder=None) as other:
+        first, second = (other.import_files(tmp_path / "backup.bak") for _ in range(2))
+
+        assert other.events() == memory.events()
+    assert (first.written, second.written, second.unchanged) == (1, 0, 1)
