@@ -53,6 +53,9 @@ STATEMENTS = table("""
     Hi, I'm Brian!                                 | set name Brian
     I'm Ana and I live in Porto                    | set name Ana; set lives_in Porto
     I changed my name to Ana Reis                  | set name Ana Reis
+    I walked my dog, Rex, in the rain              | set dog_name Rex
+    I got promoted to senior analyst               | set works_as senior analyst
+    My major is Politics and Economics             | set major Politics and Economics
     Please call me Jo                              | set name Jo
     I love olives                                  | add likes olives; end dislikes olives
     I can't stand olives                           | add dislikes olives; end likes olives
@@ -100,6 +103,8 @@ def test_a_clear_statement_changes_a_fact(text, expected):
         ("I'm a huge fan of the Beatles", ["the Beatles"]),
         ('I love "Dune" too!', ["Dune"]),
         ("I love October", ["October"]),
+        ("I'm retired and love fishing with friends", ["fishing with friends"]),
+        ("I love figs, and the tart sounds good", ["figs"]),
         ("I've been enjoying the new ferry route", ["the new ferry route"]),
         ("I like films that end badly", ["films that end badly"]),
         ("I love it when trains run on time", ["when trains run on time"]),
@@ -119,6 +124,7 @@ def test_a_liking_holds_the_thing_and_no_more(text, liked):
 
 
 NOT_STATEMENTS = """
+    I want to rest and enjoy reading there | I told my wife, I was late | I fed my cat, then left
     I left my role as a nurse | I'm just an assistant | I'm a big fan | I like the second genre
     Do I live in Lisbon? | I live in Lisbon? | I live in Lisbon, right? | Where do I work at Talos
     I wish I lived in Lisbon | I'd love to live in Lisbon | I'm moving to Lisbon next month

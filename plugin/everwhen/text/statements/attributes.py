@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from everwhen.text.scanning import compiled, fold
+from everwhen.text.scanning import compiled, cues, fold
 from everwhen.text.statements import phrases
 from everwhen.text.statements import vocabulary as known
 from everwhen.text.statements.predicates import Change, Op
@@ -15,7 +15,14 @@ _IS = (
 
 _ValueReader = Callable[[str], str | None]
 
-_SPELLINGS = {"favourite": "favorite", "fav": "favorite", "fave": "favorite", "colour": "color"}
+_SPELLINGS = {
+    "favourite": "favorite",
+    "fav": "favorite",
+    "fave": "favorite",
+    "colour": "color",
+    "puppy": "dog",
+    "kitten": "cat",
+}
 _SAME_AS = {
     "full_name": "name",
     "email_address": "email",
@@ -52,12 +59,15 @@ _MANY_NUMBERED = frozenset(
 )
 _ONE_NAMED_THING = frozenset(
     "hometown nationality citizenship major employer bank university school gym car laptop phone "
-    "team editor ide browser os shell airline carrier isp language".split()
+    "team editor ide browser os shell airline carrier isp language country tv camera".split()
 )
 _HEDGES = frozenset("bit little lot tie toss-up secret mess".split())
 _VAGUE_FAVOURITES = frozenset(
     "part parts thing things one ones way bit aspect moment memory".split()
 )
+
+
+NAMED_IN_PASSING = cues("hometown name husband wife manager boss dog cat puppy kitten")
 
 
 def _matching(pattern: str) -> _ValueReader:
@@ -122,13 +132,16 @@ def is_my_favourite(sentence: str) -> list[Change]:
     return _attribute(fold(noun), value) if len(noun.split()) <= 4 else []
 
 
-def my_favourite_named(rest: str) -> list[Change]:
-    """Read what follows "my" in "a photo of my favourite band, Queen"."""
+def named_in_passing(rest: str) -> list[Change]:
+    """Read what follows "my" in "a photo of my favourite band, Queen" or "of my dog, Rex"."""
     noun, _, after = rest.partition(", ")
+    words = fold(noun).split()
+    if not words or not (words[0].startswith("fav") or words[-1].encode() in NAMED_IN_PASSING):
+        return []
     name = phrases.quoted(after) or phrases.proper_name(phrases.clause(after))
     if not name or (after.startswith(name) and after[len(name) : len(name) + 1] not in ",.!"):
         return []
-    return _attribute(fold(noun), name)
+    return _attribute(" ".join([*words, "name"] if words[-1] in _PETS else words), name)
 
 
 def _attribute(noun: str, rest: str) -> list[Change]:
@@ -205,8 +218,11 @@ def _named_thing(text: str) -> str | None:
     if fold(text) in known.SOFTWARE:
         return text
     name = phrases.person(text[year.end() :] if year else text)
-    if name and compiled(r" and [A-Z]\w").search(text):
-        return None
+    # "Politics and Economics" is one subject.
+    if name and (
+        more := compiled(r" and (?!I\b)(?=[A-Z])").match(text, text.find(name) + len(name))
+    ):
+        name += more[0] + (phrases.proper_name(text[more.end() :]) or "")
     return (year[0] if year else "") + name if name and name != name.lower() else None
 
 

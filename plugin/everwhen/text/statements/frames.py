@@ -86,8 +86,9 @@ FRAMES = (
     Frame(_WORK, rf"{_I_HAVE}worked (?:at|for) {_UNTIL_NOW}", read.employer_then_role),
     Frame(_WORK, rf"{_I}work (?:in|on) (?:[\w-]{{1,20}} ){{1,3}}?at ", read.employer_then_role),
     Frame(
-        cues("role job position work"),
-        r"my (?:(?:current|new) (?:role|job|position)|role|work) as an? ",
+        cues("role job position work career life growth"),
+        r"my (?:(?:current|new|own) )?"
+        r"(?:role|job|position|work|career|life|growth(?: and \w{1,12})?) as an? ",
         partial(read.role_then_employer, listed=True),
         anywhere=True,
     ),
@@ -139,11 +140,17 @@ FRAMES = (
         attributes.is_my_favourite,
     ),
     Frame(
-        _FAVOURITE,
-        r"my (?<!\bof\smy\s)(?=fav\w{0,6} \w{2,20}, )",
-        attributes.my_favourite_named,
+        _FAVOURITE | attributes.NAMED_IN_PASSING,
+        r"my (?<!one\sof\smy\s)(?=(?:\w{2,20} ){0,2}\w{2,20}, )",
+        attributes.named_in_passing,
         anywhere=True,
     ),
+    Frame(
+        cues("promoted promotion"),
+        rf"{_I_DID}(?:got |was |been )(?:promoted|a promotion) to ",
+        partial(read.role_then_employer, listed=True),
+    ),
+    Frame(cues("weakness spot"), rf"{_I}have a (?:weakness|soft spot) for ", read.likes),
     Frame(
         cues("fan enthusiast lover buff"),
         rf"{_I_AM}an? (?:(?:big|huge|massive|total|bit of an?) )?"
@@ -162,11 +169,13 @@ FRAMES = (
         read.one("set", "name", read.introduced),
     ),
     Frame(_LIKING, rf"{_I}(?:like|love|adore|prefer) ", read.likes),
+    Frame(cues("love enjoy"), rf"we {_ADVERBS}(?:love|enjoy) ", read.likes, cues("we")),
+    Frame(cues("love enjoy"), r"(?<=\sand\s)(?:love|enjoy) (?=\w{2,20}ing )", read.likes),
     Frame(
         _ENJOYING,
         rf"(?:{_I}enjoy |{_I_HAVE}(?:always (?:loved|liked|enjoyed) |enjoyed (?=\w{{2,20}}ing ))"
         rf"|(?:{_I_AM}|{_I_HAVE}been {_ADVERBS})"
-        rf"(?:{_FAN}|(?:getting {_ADVERBS})?into |enjoying |loving "
+        rf"(?:{_FAN}|(?:getting {_ADVERBS})?(?:more )?into |enjoying |loving "
         r"|(?:fond of|passionate about|obsessed with|hooked on|crazy about) ))",
         read.likes_lastingly,
     ),

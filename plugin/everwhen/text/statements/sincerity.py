@@ -35,7 +35,8 @@ _OVER = (
 )
 _CLAUSE_BREAK = (
     r"[,;:(—–]|\s-+\s|\b(?:and|but|so|because|since|as|cause|cuz|though|although|plus|considering"
-    r"|(?:now|given|considering|remember|note|know|mention|mentioned|mind|add|realized|say) that)\b"
+    r"|(?:now|given|considering|remember|note|know|mention|mentioned|mind|add|realized|say"
+    r"|found|noticed|discovered) that)\b"
 )
 _FILLERS = frozenset(
     "btw fyi actually well also oh ok okay yes yeah yep yup no nope hi hey hello anyway honestly "
@@ -66,7 +67,10 @@ def is_filler(words: str) -> bool:
 
 def _implies_speaker(sentence: str) -> bool:
     """Whether a verb with no subject, after these words, is the speaker's: "just moved to"."""
-    goes_on = compiled(r"\W{0,3}i\b(?:(?!\b(?:he|she|they|who|my)\b).)*\b(?:and|but)(?: then)? \Z")
+    goes_on = compiled(
+        r"\W{0,3}i\b(?:(?!\b(?:he|she|they|who|my|ll|d|will|would|can|could|(?<!moved\s)to)\b).)*"
+        r"\b(?:and|but)(?: then)? \Z"
+    )
     return is_filler(sentence) or goes_on.match(sentence) is not None
 
 
@@ -78,7 +82,8 @@ def is_asserted(verb: re.Match[str], sentence: str, *, anywhere: bool) -> bool:
     # "I wonder whether I like" and "when I moved" fail here: the subject must open its clause.
     if not anywhere and not is_filler(compiled(_CLAUSE_BREAK).split(sentence)[-1]):
         return False
-    if verb[0].startswith(("just", "moved", "relocated")) and not _implies_speaker(sentence):
+    has_no_subject = verb[0].startswith(("just", "moved", "relocated", "love", "enjoy"))
+    if has_no_subject and not _implies_speaker(sentence):
         return False
     if _is_quoted(folded, start, sentence):
         return False

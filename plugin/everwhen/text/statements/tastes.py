@@ -24,7 +24,7 @@ _NEW_CLAUSE = (
     + r"\b"
 )
 # Commas join a list only if an "and" closes it.
-_LIST = r"(?:(?!\swith\s)[^,]){1,30}(?:, (?!with\s)[^,]{1,30}){0,7},? (?:and|or) "
+_LIST = r"(?:(?!\swith\s)[^,]){1,30}(?:, (?!with\s|and\s|or\s)[^,]{1,30}){1,7},? (?:and|or) "
 # As in "dark, twisted stories".
 _SECOND_ADJECTIVE = (
     r", (?:more [a-z-]{3,20}|[a-z-]{3,20}(?:ed|ful|ous|ive|ic|al|[^l]y)) [a-z-]{3,20}"
@@ -33,6 +33,7 @@ _SECOND_ADJECTIVE = (
 _NARROWED = r"\s(that|who|which|where|when|while|unless|too)\s(?!i\b)(?=\w)"
 _QUANTITY = r"(?:a lot of|lots of|some|all kinds of) "
 _SENSATION = r"the (?:\w{1,15} ){0,3}(?:smell|scent|taste|flavou?r|texture) of (?!the )"
+_WORK_OF = r"the (?:work|works|music|books|films|art|writing|poetry) of [A-Z]"
 _LINKED = r"\A(?:to|an?|my|the|\w{2,20}ing)\s|\s(?:with|in|on|about|of|at|from|to|for|like)\s|'s\s"
 
 
@@ -130,9 +131,7 @@ def _is_thing(phrase: str, lasting: bool) -> bool:
     if words[0] == "the":
         # A long name after "the" is mostly one of the options that were just offered.
         is_name = phrases.proper_name(phrase) == phrase and len(words) <= 3
-        is_sensation = compiled(_SENSATION).match(phrase) is not None
-        is_specific = lasting and (
-            len(words) > 4 or (len(words) > 2 and is_named) or "new" in words
-        )
-        return is_name or is_sensation or is_specific or phrase in known.LIKED_WITH_THE
+        is_plain = compiled(f"{_SENSATION}|{_WORK_OF}").match(phrase) is not None
+        is_specific = lasting and (len(words) > 3 or (len(words) > 2 and is_named))
+        return is_name or is_plain or is_specific or phrase in known.LIKED_WITH_THE
     return words[0][0].isalnum()

@@ -69,11 +69,11 @@ OCCUPATIONS = _set(
     "assistant associate attorney auditor baker banker barber barista bartender biologist "
     "bookkeeper broker builder butcher caregiver carer carpenter cashier ceo cfo chef chemist "
     "clerk coach comedian composer consultant contractor coordinator copywriter counsellor "
-    "counselor cto curator dentist designer dev developer dietitian director doctor economist "
-    "editor educator electrician engineer entrepreneur executive farmer firefighter florist "
-    "founder freelancer geologist hairdresser illustrator influencer inspector instructor intern "
-    "interpreter journalist landscaper lawyer lecturer librarian machinist manager marketer "
-    "mathematician mechanic midwife musician nanny nurse nutritionist officer operator "
+    "counselor critic cto curator dentist designer dev developer dietitian director doctor "
+    "economist editor educator electrician engineer entrepreneur executive farmer firefighter "
+    "florist founder freelancer geologist hairdresser illustrator influencer inspector instructor "
+    "intern interpreter journalist landscaper lawyer lecturer librarian machinist manager "
+    "marketer mathematician mechanic midwife musician nanny nurse nutritionist officer operator "
     "optometrist paralegal paramedic pastor pharmacist photographer physician physicist "
     "physiotherapist pilot planner plumber postdoc practitioner producer professor programmer "
     "promoter psychiatrist psychologist realtor receptionist recruiter reporter representative "
@@ -94,13 +94,13 @@ POINTERS = _set(
     "what how when where why who which whatever whether if there here such both either neither "
     "one ones all everything anything something nothing each some any other others another same "
     "i i'm i've we is are was were am has had can will would not no they're that's you're he she "
-    "he's she's there's you've"
+    "he's she's there's you've latter latter's sounds seems"
 )
 # What an assistant offers. To like one is to answer, and says little about the speaker.
 PROPOSALS = _set(
     "idea ideas suggestion suggestions option options recommendation recommendations tip tips "
     "advice approach answer response version point points example examples list plan sound "
-    "subject topic genre fact way"
+    "subject topic fact way conversation chat"
 )
 LIKED_WITH_THE = _set(
     "the_beach the_sea the_ocean the_outdoors the_mountains the_rain the_snow the_cold the_heat "
