@@ -1,0 +1,93 @@
+"""The commands that look after a store: export, verify, rebuild, compact, stats, fetch-model."""
+
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from everwhen import LocalEmbedder, Memory
+from everwhen_cli import terminal
+from everwhen_cli.store import AsJson, on_store
+from everwhen_cli.terminal import counted
+
+
+@on_store(encoder=False)
+def export(
+    memory: Memory,
+    file: Annotated[Path | None, typer.Argument(help="Where to write, if not to stdout.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write every scope, or only --scope, as JSON Lines that `import` restores."""
+    if file is None or file == Path("-"):
+        with tempfile.TemporaryDirectory(prefix="everwhen-") as private:
+            events = memory.export(copy := Path(private, "export.jsonl"))
+            with copy.open("rb") as lines:
+                shutil.copyfileobj(lines, sys.stdout.buffer)
+        terminal.note(f"Exported {counted(events, 'event')}.")
+    elif as_json:
+        terminal.result_json({"events": memory.export(file), "file": str(file)})
+    else:
+        terminal.result(f"Exported {counted(memory.export(file), 'event')} to {file}.")
+
+
+@on_store(encoder=False)
+def verify(memory: Memory, as_json: AsJson = False) -> None:
+    """Check the hash chain of every scope, or only of --scope. Exit with 1 if one is broken."""
+    with terminal.waiting("Verifying"):
+        report = memory.verify()
+    if as_json:
+        terminal.result_json(report)
+    elif report.ok:
+        checked = f"{counted(report.events, 'event')} in {counted(len(report.heads), 'scope')}"
+        terminal.result(("Intact", "green"), f": {checked}.")
+    else:
+        place = f" at event {report.event_id}" if report.event_id else ""
+        terminal.result(("Broken", "red"), f"{place}: {report.problem}")
+    if not report.ok:
+        raise typer.Exit(1)
+
+
+@on_store()
+def rebuild(memory: Memory) -> None:
+    """Make the store's indexes anew from its log."""
+    with terminal.waiting("Rebuilding"):
+        memory.rebuild()
+        memory.flush()
+    terminal.note("Rebuilt the indexes.")
+
+
+@on_store()
+def compact(memory: Memory) -> None:
+    """Give back free space, and destroy the vector bytes that Chroma keeps after a forget."""
+    with terminal.waiting("Compacting"):
+        memory.compact()
+    terminal.note("Compacted the store.")
+
+
+@on_store()
+def stats(memory: Memory, as_json: AsJson = False) -> None:
+    """Count what a scope holds, and the store's scopes."""
+    counts = {**memory.stats().model_dump(), "scopes": len(memory.scopes())}
+    if as_json:
+        terminal.result_json(counts)
+    else:
+        rows = [(name, "-" if value is None else str(value)) for name, value in counts.items()]
+        terminal.table(("", ""), rows)
+
+
+def fetch_model(
+    folder: Annotated[
+        Path | None,
+        typer.Argument(help="Where to put it, if not in EVERWHEN_MODEL_DIR or the user's cache."),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Download the encoder, check its hashes, and print its folder."""
+    fetched = str(LocalEmbedder(folder).fetch())
+    if as_json:
+        terminal.result_json({"model": LocalEmbedder.name, "folder": fetched})
+    else:
+        terminal.result(fetched)

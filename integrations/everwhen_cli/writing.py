@@ -1,0 +1,191 @@
+"""The commands that change what is remembered: add, import and forget."""
+
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn, TimeRemainingColumn
+
+from everwhen import ImportReport, InvalidArgumentError, Memory
+from everwhen_cli import terminal
+from everwhen_cli.store import AsJson, on_store
+from everwhen_cli.terminal import counted
+
+NoWait = Annotated[
+    bool, typer.Option("--no-wait", help="Leave encoding to whoever opens the store next.")
+]
+
+
+@on_store(create=True)
+def add(
+    memory: Memory,
+    text: Annotated[str, typer.Argument(help="The message, or - to read UTF-8 from stdin.")],
+    role: Annotated[str, typer.Option(help="Such as user, assistant or tool.")] = "user",
+    speaker: Annotated[str | None, typer.Option(help="Who said it.")] = None,
+    session: Annotated[str | None, typer.Option(help="The conversation it is part of.")] = None,
+    at: Annotated[
+        str | None, typer.Option(metavar="TIME", help="When it was said, if not now.")
+    ] = None,
+    key: Annotated[str | None, typer.Option(help="Stores a repeated message once.")] = None,
+    metadata: Annotated[str | None, typer.Option(metavar="JSON", help="A JSON object.")] = None,
+    no_wait: NoWait = False,
+    as_json: AsJson = False,
+) -> None:
+    """Remember one message, and print its citation."""
+    event = memory.add(
+        _read_stdin() if text == "-" else text,
+        role=role,
+        speaker=speaker,
+        session=session,
+        at=at,
+        key=key,
+        metadata=None if metadata is None else _json_object(metadata),
+    )
+    if event.kind == "tombstone":
+        raise InvalidArgumentError(
+            f'The message with the key "{key}" was forgotten, so nothing was stored. '
+            "Use another key."
+        )
+    if as_json:
+        terminal.result_json({**event.model_dump(), "citation": event.citation})
+    else:
+        terminal.result(event.citation)
+    _encode(memory, no_wait)
+
+
+@on_store(create=True)
+def import_files(
+    memory: Memory,
+    paths: Annotated[
+        list[Path], typer.Argument(exists=True, help="Files or folders.", show_default=False)
+    ],
+    day_first: Annotated[
+        bool | None,
+        typer.Option(
+            "--day-first/--month-first", help="How to read 03/04/2025.", show_default=False
+        ),
+    ] = None,
+    encoding: Annotated[
+        str | None, typer.Option(help="The files' encoding, such as cp1252, if it is unclear.")
+    ] = None,
+    no_wait: NoWait = False,
+    as_json: AsJson = False,
+) -> None:
+    """Remember chats and documents, or restore an export. Only what changed is written."""
+    reports = []
+    for path in paths:
+        with _progress_bar(path) as progress:
+            reports.append(
+                memory.import_files(path, day_first=day_first, encoding=encoding, progress=progress)
+            )
+    total = ImportReport(
+        files=sum(report.files for report in reports),
+        written=sum(report.written for report in reports),
+        unchanged=sum(report.unchanged for report in reports),
+        skipped={name: why for report in reports for name, why in report.skipped.items()},
+    )
+    for name, why in total.skipped.items():
+        terminal.note(f"Skipped {name}: {why}", style="yellow")
+    if as_json:
+        terminal.result_json(total)
+    else:
+        skipped = f", {counted(len(total.skipped), 'file')} skipped" if total.skipped else ""
+        terminal.result(
+            f"Read {counted(total.files, 'file')}: {counted(total.written, 'record')} written, "
+            f"{total.unchanged:,} unchanged{skipped}."
+        )
+    _encode(memory, no_wait)
+
+
+@on_store()
+def forget(
+    memory: Memory,
+    id: Annotated[str | None, typer.Argument(help="An event's id or citation.")] = None,
+    session: Annotated[str | None, typer.Option(help="Erase this conversation.")] = None,
+    document: Annotated[
+        str | None, typer.Option(metavar="SOURCE", help="Erase every version of this document.")
+    ] = None,
+    whole_scope: Annotated[
+        bool, typer.Option("--all", help="Erase the whole scope, after asking.")
+    ] = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Don't ask.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Erase a message, a conversation, a document or a scope, with all that came from it."""
+    if sum(target is not None for target in (id, session, document)) + whole_scope != 1:
+        raise typer.BadParameter(
+            "Name one thing to forget: an id, a citation, --session, --document or --all. "
+            "Quote a citation, since a shell reads # as a comment."
+        )
+    if id is not None:
+        erased = memory.forget(id)
+    elif session is not None:
+        erased = memory.forget_session(session)
+    elif document is not None:
+        erased = memory.forget_document(document)
+    else:
+        if not yes and (events := memory.stats().events):
+            _confirm(f'Erase scope "{memory.scope}" and its {counted(events, "event")} for good?')
+        erased = memory.forget_scope()
+    if as_json:
+        terminal.result_json({"erased": erased})
+    elif erased:
+        terminal.result(f"Erased {counted(erased, 'event')}.")
+    if not erased:
+        raise InvalidArgumentError(
+            f'Nothing in scope "{memory.scope}" matches, so nothing was erased. '
+            "Check the spelling and --scope."
+        )
+
+
+def _encode(memory: Memory, no_wait: bool) -> None:
+    if not no_wait:
+        with terminal.waiting("Saved. Encoding; it is safe to stop with Ctrl-C."):
+            memory.flush()
+
+
+def _read_stdin() -> str:
+    try:
+        return sys.stdin.buffer.read().decode("utf-8-sig").rstrip("\r\n")
+    except UnicodeDecodeError as error:
+        raise InvalidArgumentError(
+            f"Byte {error.start} of stdin is not UTF-8. "
+            "Convert it, or save it as a file for `everwhen import`."
+        ) from None
+
+
+def _json_object(text: str) -> dict[str, Any]:
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError):
+        value = None
+    if not isinstance(value, dict):
+        raise typer.BadParameter(
+            'It must be a JSON object, such as {"topic": "travel"}.', param_hint="--metadata"
+        )
+    return value
+
+
+def _confirm(question: str) -> None:
+    terminal.console(stderr=True).print(f"{terminal.inert(question)} [y/N] ", end="")
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise InvalidArgumentError("Nothing was erased. Answer y, or pass --yes.")
+
+
+@contextmanager
+def _progress_bar(path: Path) -> Iterator[Callable[[int, int], None]]:
+    errors = terminal.console(stderr=True)
+    columns = (TextColumn("{task.description}", markup=False), BarColumn(), DownloadColumn())
+    with Progress(
+        *columns,
+        TimeRemainingColumn(),
+        console=errors,
+        transient=True,
+        disable=not errors.is_terminal,
+    ) as bar:
+        task = bar.add_task(terminal.inert(path.name), total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
