@@ -1,6 +1,7 @@
 """Documents and folders: versions, renames, namesakes, and files that are passed over."""
 
 import os
+from pathlib import Path
 
 import pytest
 
@@ -111,6 +112,24 @@ def test_links_and_pipes_in_a_folder_are_not_followed(memory, write):
 
     assert list(memory.import_files(root).skipped) == ["link.md", "loop", "pipe.txt"]
     assert documents(memory) == {"a.md": "kept"}
+
+
+def test_the_stores_own_files_are_never_opened(memory, folder, write, monkeypatch):
+    # On POSIX that would drop the locks that SQLite holds on them.
+    memory.add("Hello")
+    opened, real_open = [], Path.open
+
+    def spy(path, *args, **kwargs):
+        opened.append(path)
+        return real_open(path, *args, **kwargs)
+
+    note = write("a.md", "kept")
+    monkeypatch.setattr(Path, "open", spy)
+
+    report = memory.import_files(folder.parent)
+
+    assert set(opened) == {note.resolve()}
+    assert report.skipped
 
 
 @pytest.mark.parametrize("path", ["no-such-file.md", "", None, "a\0b"])

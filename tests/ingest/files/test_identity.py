@@ -3,6 +3,8 @@
 import itertools
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 
 def chat(*texts, numbered=False, **more):
@@ -52,6 +54,18 @@ def test_chats_that_open_alike_get_their_own_sessions(memory, load):
 
     assert len(turns) == 15
     assert load("chats.json", chats) == turns[5:]
+
+
+SCOPES = itertools.count()
+
+
+@given(st.lists(st.text("ab", min_size=1, max_size=6), min_size=2, max_size=5))
+def test_however_alike_chats_are_a_second_import_writes_nothing(memory, write, said):
+    scoped = memory.scoped(str(next(SCOPES)))
+    path = write("chats.json", [chat(*letters) for letters in said])
+
+    assert scoped.import_files(path).written >= max(map(len, said))
+    assert scoped.import_files(path).written == 0
 
 
 def test_an_edit_under_the_files_own_ids_is_a_revision(load):

@@ -27,8 +27,9 @@ SAVED = {
     "Excel's sep line": "sep=;\n" + separated(";"),
     "empty rows": CLEAN.replace("\n", "\n,,\n\n"),
     "other names": CLEAN.replace("role,content,timestamp", " Sender , TEXT ,Created At (UTC)"),
-    "other role words": CLEAN.replace("user", "Human").replace("assistant", "BOT"),
-    "a role under any name": CLEAN.replace("role", "Wer"),
+    "other role words": CLEAN.replace("user", "Ｈuman:").replace("assistant", "BOT"),
+    "a role under any name": CLEAN.replace("role", "Wer").replace("assistant", "bot"),
+    "a code fence": f"```csv\n{CLEAN}```\n",
     "spaces": CLEAN.replace(',"', ', "'),
     "the header again": CLEAN.replace("assistant", "role,content,timestamp\nassistant"),
     "an index": ',role,text,at\n0,user,"Café, please",2025-03-14 9:30\n1,ai,Sure,2025-03-15\n',
@@ -45,10 +46,16 @@ def test_each_way_of_saving_gives_the_same_turns_and_no_second_copy(load, conten
 
 
 def test_speakers_sessions_ids_and_other_columns_are_kept(load):
-    [turn] = load("chat.csv", "Thread ID,id,author,body,topic\nt1,m1,Ana,Hello,client\n")
+    [turn] = load("chat.csv", "Thread ID,id,author,body,topic\nt1,12.0,Ana,Hello,client\n")
 
-    assert (turn.session, turn.key, turn.role, turn.speaker) == ("t1", "m1", "user", "Ana")
+    assert (turn.session, turn.key, turn.role, turn.speaker) == ("t1", "12", "user", "Ana")
     assert turn.metadata == {"topic": "client"}
+
+
+def test_a_reply_is_not_put_in_the_mouth_of_the_user_whom_it_is_for(load):
+    turns = load("chat.csv", "user,role,text\nana,user,Hi\nana,assistant,Hello\n")
+
+    assert [turn.speaker for turn in turns] == ["ana", None]
 
 
 def test_a_prompt_and_its_response_are_two_turns(load):
@@ -72,13 +79,15 @@ def test_a_cell_may_be_long_and_hold_lines(load):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("role,text\nuser,Hi\nuser,Well, no\n", "line 3: the row has 3 cells"),
-        ("role,text\nuser,Hi\nand more\n", "line 3: the row has 1 cell"),
+        ("role,text\nuser,Hi\nuser,Well, no\n", "line 3: the header has 2 cells and this row 3"),
+        ("role,text\nuser,Hi\nand more\n", "line 3: the header has 2 cells and this row 1"),
         ('role,text\nuser,"a\nb"\nuser,"Hi\nuser,Bye\n', "line 4: a quoted cell"),
         ("role,text\nuser,Hi\nwizard,Hi\n", 'line 3: the role "wizard"'),
         ("role,text\nuser,Hi\n,Hi\n", "line 3: the message has no role"),
         ("role,text,Text\nuser,a,b\n", 'line 1: two columns are named "text"'),
         ("role,text,Datum\nuser,Hi,2025-03-01\n", 'line 2: "Datum" holds a date'),
+        ("Wer,text\nAna,Hi\n", "line 2: the message has no role or speaker"),
+        ("name,value\nport,80\n", "line 1: no header"),
         ("sku,price\n1,2\n", "line 1: no header"),
         ("role,text\n", "no messages"),
     ],

@@ -2,7 +2,7 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -17,21 +17,29 @@ from everwhen.model.errors import InvalidArgumentError
 _Row = tuple[Turn, Said]
 
 
-def store_turns(writer: Writer, turns: Sequence[Turn], day_first: bool | None) -> int:
-    """Check every turn, and only then write. Return the number that say something."""
+def store_turns(
+    writer: Writer, turns: Sequence[Turn], day_first: bool | None, advance: Callable[[float], None]
+) -> int:
+    """Check every turn, and only then write. Return the number that say something.
+
+    `advance` is told the share that is stored.
+    """
     chats: dict[str | int, list[_Row]] = defaultdict(list)
     for turn, at in zip(turns, read_times(turns, day_first), strict=True):
         if said := _checked(writer, turn, at):
             chats[turn.chat].append((turn, said))
     if not chats:
         raise BadFileError("it holds no messages.")
+    done, total = 0, sum(map(len, chats.values()))
     for chat, unordered in chats.items():
         rows = _oldest_first(unordered)
         name = chat if isinstance(chat, str) else None
         session, keys = identify(name, [said for _, said in rows], writer.messages)
         for batch in _batches(rows, keys):
             writer.add_messages(batch, session=session)
-    return sum(map(len, chats.values()))
+            done += len(batch)
+            advance(done / total)
+    return total
 
 
 def _checked(writer: Writer, turn: Turn, at: datetime | None) -> Said | None:

@@ -1,64 +1,28 @@
 """Read a table's row or a JSON object as turns, by the usual names of its fields."""
 
-import functools
 import json
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
+from everwhen.ingest.files.names import (
+    ID,
+    ROLE,
+    SESSION,
+    SPEAKER,
+    TIME,
+    pair_names,
+    plain,
+    role_of,
+    text_names,
+)
 from everwhen.ingest.files.timestamps import looks_like_date
 from everwhen.ingest.files.turns import BadFileError, Turn, shown
 
-# Each list is in order of preference, and spelled as `plain` leaves it.
-TEXT = "content text message messagetext messagecontent body msg utterance value parts".split()
-ROLE = "role authorrole senderrole messagerole".split()
-SPEAKER = (
-    "speaker speakername name sender sendername author authorname from username user who person"
-).split()
-TIME = (
-    "at timestamp datetime createdat createtime created sentat sent ts when date time createdon "
-    "createddate creationdate senttime sentdate datesent timestampms timestamputc unixtime epoch "
-    "postedat insertedat updatedat"
-).split()
-SESSION = (
-    "session sessionid conversationid threadid chatid conversation thread chat convid dialogueid "
-    "channel channelid"
-).split()
-ID = "messageid msgid id uuid key".split()
-PAIRS = [
-    pair.split("/")
-    for pair in (
-        "user/assistant human/ai human/assistant user/bot prompt/response prompt/completion "
-        "question/answer query/response input/output usermessage/assistantmessage"
-    ).split()
-]
-
-ROLES = {
-    word: role
-    for role, words in {
-        "user": "user human customer client",
-        "assistant": "assistant ai bot chatbot agent model gpt chatgpt",
-        "system": "system developer",
-        "tool": "tool function",
-    }.items()
-    for word in words.split()
-}
 _NOTHING = {"", "null", "none", "nan", "nat", "n/a", "#n/a", "\\n"}
 _NOT_KEPT = {"reasoning", "reasoningcontent", "thinking"}
-_NOT_A_NAME = re.compile(r"\((?i:utc|gmt)\)|[\W_]")
-
-
-@functools.lru_cache(maxsize=1024)
-def plain(name: str) -> str:
-    """A field's name without case, spaces or punctuation."""
-    return _NOT_A_NAME.sub("", name).lower()
-
-
-def header_score(names: Collection[str]) -> int:
-    """How many parts of a message these plain names give, or 0 if none is its text."""
-    text = 2 if _pair(names) else any(name in names for name in TEXT)
-    rest = (ROLE, SPEAKER, TIME, SESSION, ID)
-    return text and text + sum(any(name in names for name in kind) for kind in rest)
+# A spreadsheet or pandas writes the id 12 as 12.0 when its column has a gap.
+_WHOLE_NUMBER = re.compile(r"\d++\.0")
 
 
 class Fields:
@@ -95,13 +59,13 @@ class Fields:
             if isinstance(value, list) and value:
                 raise BadFileError(f"{shown(name)} must be one value, not a list.", self.place)
             if value != [] and (text := str(value).strip()).lower() not in _NOTHING:
-                return text
+                return text[:-2] if _WHOLE_NUMBER.fullmatch(text) else text
         return None
 
 
 def read_record(fields: Fields, chat: str | int, when: object = None) -> list[Turn]:
     """One turn, or two for a prompt and its response. `chat` and `when` are the defaults."""
-    pair = None if fields.has(TEXT) else _pair(fields.left)
+    pair = None if text_names(fields.left) else pair_names(fields.left)
     if pair:
         messages = [
             {"role": role, "content": _content(fields.take([name]), fields.place)}
@@ -121,18 +85,15 @@ def read_record(fields: Fields, chat: str | int, when: object = None) -> list[Tu
     ]
 
 
-def _pair(names: Collection[str]) -> list[str] | None:
-    return next((pair for pair in PAIRS if pair[0] in names and pair[1] in names), None)
-
-
 def _message(fields: Fields) -> dict[str, Any]:
-    if not fields.has([*TEXT, "toolcalls", "functioncall"]):
+    texts = text_names(fields.left)
+    if not fields.has([*texts, "toolcalls", "functioncall"]):
         names = ", ".join(shown(name) for name, _ in list(fields.left.values())[:8]) or "none"
         raise BadFileError(
             f'this is not a chat message: it has no "content" or "text". Its fields: {names}.',
             fields.place,
         )
-    message: dict[str, Any] = {"content": _content(fields.take(TEXT), fields.place)}
+    message: dict[str, Any] = {"content": _content(fields.take(texts), fields.place)}
     if call := fields.take(["functioncall"]):
         message["tool_calls"] = [{"function": _parsed(call)}]
     if calls := _parsed(fields.take(["toolcalls"])):
@@ -162,35 +123,47 @@ def _content(value: Any, place: str) -> Any:
 
 
 def _role_and_speaker(fields: Fields) -> tuple[str, str | None]:
-    expected = fields.has(ROLE) or fields.has(SPEAKER)
-    role = fields.label(ROLE)
-    if role and role.lower() not in ROLES:
+    is_expected = fields.has(ROLE) or fields.has(SPEAKER)
+    word = fields.label(ROLE)
+    if word and not role_of(word):
         raise BadFileError(
-            f"the role {shown(role)} is unknown. Use user, assistant, system or tool, and put "
+            f"the role {shown(word)} is unknown. Use user, assistant, system or tool, and put "
             'people\'s names under "speaker".',
             fields.place,
         )
-    role = role or _role_elsewhere(fields)
-    speaker = fields.label(SPEAKER)
-    if expected and not role and not speaker:
-        raise BadFileError("the message has no role or speaker. Give it one.", fields.place)
-    return ROLES[(role or "user").lower()], speaker
+    role = role_of(word) or _role_elsewhere(fields, is_expected)
+    # On a reply, "user" names whom it is for.
+    speaker = fields.label(SPEAKER if role in (None, "user") else SPEAKER[: SPEAKER.index("user")])
+    if not role and not speaker and (is_expected or _has_unknown_text(fields)):
+        raise BadFileError(
+            'the message has no role or speaker. Give it one, under "role" or "speaker".',
+            fields.place,
+        )
+    return role or "user", speaker
 
 
-def _role_elsewhere(fields: Fields) -> str | None:
+def _role_elsewhere(fields: Fields, is_expected: bool) -> str | None:
     """A role under another name, such as "sender" or "type"."""
     for name, (_, value) in fields.left.items():
         if name in ("isbot", "isassistant", "isuser", "ishuman"):
             is_set = str(value).lower() in ("true", "1", "yes")
             return "assistant" if is_set == (name in ("isbot", "isassistant")) else "user"
-        word = value.get("role") if isinstance(value, dict) else value
-        if isinstance(word, str) and word.strip().lower() in ROLES and name not in SESSION:
-            # "client" under "topic" is no role, but "assistant" is one anywhere.
-            is_clear = word.strip().lower() in ("user", "human", "assistant")
-            if is_clear or name in SPEAKER or name.endswith(("type", "role", "source")):
-                del fields.left[name]
-                return word.strip()
+        role = role_of(value.get("role") if isinstance(value, dict) else value)
+        # Beside a speaker, "AI" under "topic" is no role.
+        is_about_who = name in SPEAKER or name.endswith(("type", "role", "source"))
+        if role and (is_about_who or (not is_expected and name not in SESSION)):
+            del fields.left[name]
+            return role
     return None
+
+
+def _has_unknown_text(fields: Fields) -> bool:
+    """Whether some field that isn't understood might name the speaker."""
+    known = {*TIME, *SESSION, *ID, "metadata"}
+    return any(
+        value and isinstance(value, str) and name not in known
+        for name, (_, value) in fields.left.items()
+    )
 
 
 def _when(fields: Fields) -> str | None:

@@ -86,17 +86,20 @@ def _session(turns: Sequence[Said], keys: list[str], stored: _Stored) -> str:
     # Many conversations share one system prompt.
     spoken = [key for turn, key in zip(turns, keys, strict=True) if turn.role != "system"]
     opening, mine = spoken or keys, set(spoken or keys)
-    name, free = "", None
+    name, free, best, most = "", None, None, 0
     for count, key in enumerate(itertools.chain(opening, itertools.repeat("")), 1):
         name = f"chat-{_digest(name + key)[:12]}"
         held = {event.key for event in stored(name) if event.role != "system" or not spoken}
-        if len(held & mine) * 2 > min(len(held), len(mine)):
+        shared = len(held & mine)
+        if shared == len(mine):
             return name
+        if shared > most and shared * 2 > min(len(held), len(mine)):
+            best, most = name, shared
         free = free or (None if held else name)
         # The search goes past a free name, since its session may have been forgotten.
         if free and count >= min(_OPENINGS_TRIED, len(opening)):
             break
-    return free or name
+    return best or free or name
 
 
 def _digest(text: str) -> str:

@@ -21,6 +21,8 @@ from everwhen.model.results import ImportReport
 _DOCUMENTS = (".md", ".markdown", ".mdx", ".txt", ".text", ".rst")
 _CHATS = {".json": read_json, ".jsonl": read_json, ".ndjson": read_json}
 _CHATS |= {".csv": read_table, ".tsv": read_table}
+_STORE_FILES = (".sqlite", ".db", ".lock")
+_FENCE = re.compile(r"\s*+```\w*+ *+\n")
 _EXPORT = re.compile(r'\W{0,8}\{(?:[^\n]*?,)?\s*+"everwhen_export"\s*+:')
 
 
@@ -40,11 +42,9 @@ def import_path(
     files, left_out = list_files(root) if is_folder else ([root], {})
     base = root if is_folder else root.parent
     skipped = {_name(file, base): reason for file, reason in left_out.items()}
-    run = _Run(writer, files, restore, day_first, encoding)
-    sizes = [_size(file) for file in files]
-    report, done, total = progress or (lambda done, total: None), 0, sum(sizes)
-    report(done, total)
-    for file, size in zip(files, sizes, strict=True):
+    meter = _Meter([_size(file) for file in files], progress)
+    run = _Run(writer, files, restore, day_first, encoding, meter.within_file)
+    for file in files:
         name = _name(file, base)
         try:
             run.take(file, name)
@@ -54,14 +54,33 @@ def import_path(
             if not is_folder:
                 raise InvalidArgumentError(error.naming(printable(os.fspath(path)))) from None
             skipped[name] = f"{error.place}: {error.cause}" if error.place else error.cause
-        done += size
-        report(done, total)
+        meter.next_file()
     return ImportReport(
         files=run.files,
         written=run.written,
         unchanged=run.unchanged,
         skipped=dict(sorted(skipped.items())),
     )
+
+
+class _Meter:
+    """Tells the caller how many of the bytes are done."""
+
+    def __init__(self, sizes: list[int], progress: Callable[[int, int], None] | None) -> None:
+        self._sizes, self._progress = sizes[::-1], progress
+        self._done, self._total = 0, sum(sizes)
+        self._tell(0)
+
+    def within_file(self, share: float) -> None:
+        self._tell(self._done + int(self._sizes[-1] * share))
+
+    def next_file(self) -> None:
+        self._done += self._sizes.pop()
+        self._tell(self._done)
+
+    def _tell(self, done: int) -> None:
+        if self._progress:
+            self._progress(done, self._total)
 
 
 class _Run:
@@ -74,9 +93,10 @@ class _Run:
         restore: Callable[[Path], int],
         day_first: bool | None,
         encoding: str | None,
+        advance: Callable[[float], None],
     ) -> None:
         self._writer, self._all, self._restore = writer, files, restore
-        self._day_first, self._encoding = day_first, encoding
+        self._day_first, self._encoding, self._advance = day_first, encoding, advance
         self._shelf: Shelf | None = None
         self.files = self.written = self.unchanged = 0
 
@@ -106,11 +126,11 @@ class _Run:
         if suffix == ".zip":
             turns = list(read_archive(file, self._encoding))
         elif suffix in _CHATS:
-            turns = list(_CHATS[suffix](self._text(file)))
+            turns = list(_CHATS[suffix](_unfenced(self._text(file))))
         else:
             kinds = ", ".join([*_CHATS, ".zip", *_DOCUMENTS])
             raise BadFileError(f"this kind of file is not supported. Use one of {kinds}.")
-        return store_turns(self._writer, turns, self._day_first)
+        return store_turns(self._writer, turns, self._day_first, self._advance)
 
     def _text(self, file: Path) -> str:
         if _size(file) > LARGEST_FILE:
@@ -159,7 +179,18 @@ def _size(file: Path) -> int:
         return 0
 
 
+def _unfenced(text: str) -> str:
+    """Data that was copied from a chat often keeps its code fence."""
+    opening = _FENCE.match(text)
+    if not opening or not text.rstrip().endswith("\n```"):
+        return text
+    return "\n" * opening[0].count("\n") + text[opening.end() :].rstrip().removesuffix("```")
+
+
 def _is_export(file: Path) -> bool:
+    # The store may lie in the folder, and closing a database's file drops this process's locks.
+    if file.suffix.lower().startswith(_STORE_FILES):
+        return False
     with file.open("rb") as opened:
         start = opened.read(4096)
     return bool(_EXPORT.match(start.replace(b"\0", b"").decode("ascii", "replace")))

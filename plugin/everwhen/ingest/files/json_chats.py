@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from everwhen.ingest.files import chatgpt, claude, langchain
-from everwhen.ingest.files.fields import ROLE, SESSION, TEXT, TIME, Fields, plain, read_record
+from everwhen.ingest.files.fields import Fields, read_record
 from everwhen.ingest.files.json_values import json_values
+from everwhen.ingest.files.names import ROLE, SESSION, TIME, plain, text_names
 from everwhen.ingest.files.turns import BadFileError, Turn, shown
 
 _LISTS = (
@@ -52,25 +53,23 @@ class _Walk:
         self, record: dict[str, Any], place: str, chat: str | int, when: object, depth: int
     ) -> Iterator[Turn]:
         fields = Fields(record, place)
-        is_message = fields.has(TEXT) and fields.has(ROLE)
-        held = None if is_message else _held(fields)
+        has_text = bool(text_names(fields.left))
+        held = None if has_text and fields.has(ROLE) else _held(fields, has_text)
         if held is not None:
             chat = fields.label([*SESSION, "id", "uuid"]) or chat
             yield from self.turns(held, place, chat, fields.label(TIME) or when, depth + 1)
-        elif not fields.has([*TEXT, *ROLE]) and all(map(_is_list_of_objects, record.values())):
+        elif not has_text and all(map(_is_list_of_objects, record.values())):
             for name, messages in record.items():
                 yield from self.turns(messages, f"{place}, {shown(name)}", name, when, depth + 1)
         else:
             yield from read_record(fields, chat, when)
 
 
-def _held(fields: Fields) -> Any:
+def _held(fields: Fields, has_text: bool) -> Any:
     """What a wrapper such as {"id": ..., "messages": [...]} holds."""
     for name in _LISTS:
         value = fields.left.get(name, ("", None))[1]
-        if (_is_list_of_objects(value) and (value or not fields.has(TEXT))) or (
-            isinstance(value, list | dict) and not fields.has(TEXT)
-        ):
+        if (value and _is_list_of_objects(value)) if has_text else isinstance(value, list | dict):
             return fields.left.pop(name)[1]
     return None
 

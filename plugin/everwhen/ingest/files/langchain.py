@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from everwhen.ingest.files.fields import ROLES
+from everwhen.ingest.files.names import role_of
 
 _KINDS = ("human", "ai", "system", "tool", "function", "chat", "remove")
 _KEPT = ("content", "name", "id", "tool_calls", "tool_call_id")
@@ -31,6 +31,5 @@ def unwrapped(record: dict[str, Any]) -> dict[str, Any]:
             message[name] = record[name]
     if kind == "chat":
         role = str(body.get("role"))
-        is_role = role.lower() in ROLES
-        message |= {"role": role} if is_role else {"role": "user", "name": role}
+        message |= {"role": role} if role_of(role) else {"role": "user", "name": role}
     return message

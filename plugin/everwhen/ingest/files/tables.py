@@ -5,7 +5,8 @@ import io
 import itertools
 from collections.abc import Iterator
 
-from everwhen.ingest.files.fields import TEXT, Fields, header_score, plain, read_record
+from everwhen.ingest.files.fields import Fields, read_record
+from everwhen.ingest.files.names import header_score, plain, text_names
 from everwhen.ingest.files.turns import BadFileError, Turn, shown
 from everwhen.model.limits import TEXT_CHARACTERS
 
@@ -27,14 +28,14 @@ def read_table(text: str) -> Iterator[Turn]:
         if name and names.count(name) > 1:
             cause = f"two columns are named {shown(name)}. Rename one."
             raise BadFileError(cause, f"line {above + 1}")
-    needed = next((names.index(name) + 1 for name in TEXT if name in names), len(header))
+    needed = next((names.index(name) + 1 for name in text_names(names)), len(header))
     for line, cells in _rows(lines, above + 1, separator, len(header)):
         place = f"line {line}"
         if not any(cells) or _is_header_again(cells, names):
             continue
         if len(cells) < needed or any(cells[len(header) :]):
             raise BadFileError(
-                f"the row has {len(cells)} cells and the header {len(header)}. Put text that "
+                f"the header has {len(header)} cells and this row {len(cells)}. Put text that "
                 f"holds {shown(separator)} or a line break in double quotes.",
                 place,
             )
