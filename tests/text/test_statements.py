@@ -124,6 +124,7 @@ def test_a_liking_holds_the_thing_and_no_more(text, liked):
 
 
 NOT_STATEMENTS = """
+    I moved to Rome for a week | I moved to Senior Engineer | My boss is OOO | I like figs less now
     I want to rest and enjoy reading there | I told my wife, I was late | I fed my cat, then left
     I left my role as a nurse | I'm just an assistant | I'm a big fan | I like the second genre
     Do I live in Lisbon? | I live in Lisbon? | I live in Lisbon, right? | Where do I work at Talos

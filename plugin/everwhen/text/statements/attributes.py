@@ -191,7 +191,11 @@ def _value(predicate: str, words: list[str], rest: str) -> str | None:
     if predicate in _ONE_PERSON or predicate in ("team_lead", "emergency_contact"):
         who = phrases.person(text)
         # Without capitals "my boss is evil" looks just like "my boss is eva".
-        return who if who and (who != who.lower() or who.startswith(("dr ", "dr."))) else None
+        return (
+            who
+            if who and (who not in (who.lower(), who.upper()) or who.startswith(("dr ", "dr.")))
+            else None
+        )
     if predicate == "address":
         street = text[:1].isdigit() or (phrases.proper_name(text) and any(map(str.isdigit, text)))
         return phrases.until(text, r"\sand\s") if street else None

@@ -25,6 +25,7 @@ _NAME_ENDS = (
     )
     + r"\s"
 )
+_SHORT_STAY = r" for (?:\w{1,8} ){0,3}(?:day|night|week|weekend|summer|winter|holiday)s?\b"
 _EVERYDAY = (known.POINTERS | known.NOT_NAMES | known.NOT_PEOPLE).union(
     "a an the my our from to of with for by".split()
 )
@@ -88,6 +89,8 @@ def place(text: str, *, moved: bool = False, doubtful: bool = False) -> str | No
             return None
         if moved and not _ends_phrase(text, name):
             return None
+        if moved and (compiled(_SHORT_STAY).match(text, len(name)) or fold(name).split()[-1] in known.OCCUPATIONS):
+        return None
     region = proper_name(text[len(name) + 1 :]) if text.startswith(f"{name},") else None
     if region and (is_known_place(region) or (len(region) == 2 and region.isupper())):
         return f"{name}, {region}"

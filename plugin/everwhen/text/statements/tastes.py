@@ -9,7 +9,7 @@ from everwhen.text.statements import vocabulary as known
 _MOST_WORDS = 14
 _AND = r" (?:and|or) "
 _DANGLING = frozenset(
-    "to of the a and with at in on for from every seeing having being getting using".split()
+    "to of the a and with at in on for from every less seeing having being getting using".split()
 )
 _NO_START = frozenset("number no more most less better best with for in on at by".split())
 _ASIDE = r"(?<!ing)\s(?:more than|better than|rather than|over|as (?:a hobby|well)|even)\s?\b"
