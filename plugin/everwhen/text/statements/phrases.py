@@ -89,7 +89,9 @@ def place(text: str, *, moved: bool = False, doubtful: bool = False) -> str | No
             return None
         if moved and not _ends_phrase(text, name):
             return None
-        if moved and (compiled(_SHORT_STAY).match(text, len(name)) or fold(name).split()[-1] in known.OCCUPATIONS):
+    if moved and (
+        compiled(_SHORT_STAY).match(text, len(name)) or fold(name).split()[-1] in known.OCCUPATIONS
+    ):
         return None
     region = proper_name(text[len(name) + 1 :]) if text.startswith(f"{name},") else None
     if region and (is_known_place(region) or (len(region) == 2 and region.isupper())):
