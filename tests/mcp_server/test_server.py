@@ -1,0 +1,127 @@
+"""The MCP server, as the SDK's own client sees it."""
+
+import importlib
+import inspect
+import subprocess
+import sys
+
+import pytest
+from mcp import Client, StdioServerParameters
+
+import everwhen_mcp
+from everwhen import InvalidArgumentError, MemoryTools, MissingExtraError
+from everwhen_mcp.server import build_server
+
+SERVE = """
+import sys
+from everwhen import Memory
+from everwhen_mcp import serve
+
+with Memory(sys.argv[1], scope="alice", embedder=None) as memory:
+    serve(memory, also_read=["handbook"], allow_forget=True)
+"""
+
+
+async def use(client, tool, **arguments):
+    reply = await client.call_tool(tool, arguments)
+    assert not reply.is_error, reply.content
+    return reply.content[0].text
+
+
+@pytest.mark.parametrize("protocol", ["auto", "legacy"])
+async def test_a_client_reads_and_writes_one_scope_over_stdio(folder, memory, protocol):
+    alice, ben = memory.scoped("alice"), memory.scoped("ben")
+    shared = memory.scoped("handbook").add("Each locker has a key")
+    his = ben.add("My locker is by the fig")
+    server = StdioServerParameters(command=sys.executable, args=["-c", SERVE, str(folder)])
+
+    async with Client(server, mode=protocol) as client:
+        await use(client, "remember", text="Zoë's locker is by the 金柑")
+        [hers] = alice.events()
+        found = await use(client, "recall", query="locker")
+        for event in (hers, his, shared):
+            await use(client, "forget", citation=event.citation)
+
+    assert hers.text in found and shared.text in found and his.text not in found
+    assert alice.events() == []
+    assert (ben.events(), memory.scoped("handbook").events()) == ([his], [shared])
+
+
+def test_the_server_ends_quietly_when_the_client_hangs_up(folder):
+    command = [sys.executable, "-c", SERVE, str(folder)]
+
+    done = subprocess.run(command, input=b"", capture_output=True, timeout=120, check=False)
+
+    assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+
+
+async def test_the_model_is_offered_no_scope_and_no_forgetting(memory):
+    event = memory.add("My locker is by the kumquat")
+
+    async with Client(build_server(memory)) as client:
+        tools = (await client.list_tools()).tools
+        refused = await client.call_tool("forget", {"citation": event.citation})
+
+    assert {tool.name: list(tool.input_schema["properties"]) for tool in tools} == {
+        "recall": ["query", "as_of"],
+        "remember": ["text"],
+        "set_fact": ["subject", "predicate", "value", "valid_from"],
+        "history": ["subject", "predicate"],
+    }
+    assert tools[0].description == inspect.getdoc(MemoryTools.recall)
+    assert refused.is_error
+    assert memory.events() == [event]
+
+
+async def test_a_client_can_tell_reading_from_erasing(memory):
+    async with Client(build_server(memory, allow_forget=True)) as client:
+        hints = {tool.name: tool.annotations for tool in (await client.list_tools()).tools}
+
+    assert [name for name, hint in hints.items() if hint.read_only_hint] == ["recall", "history"]
+    assert [name for name, hint in hints.items() if hint.destructive_hint] == ["forget"]
+
+
+async def test_facts_can_be_set_and_asked_about_at_a_date(memory):
+    async with Client(build_server(memory)) as client:
+        for city, day in (("Oslo", "2020-01-01"), ("Porto", "2024-01-01")):
+            fact = {"subject": "user", "predicate": "lives_in", "value": city}
+            await use(client, "set_fact", **fact, valid_from=day)
+        then = await use(client, "recall", query="Where does the user live?", as_of="2022-01-01")
+        history = await use(client, "history", subject="user")
+
+    assert "Oslo" in then and "Porto" not in then
+    assert history.index("Oslo") < history.index("Porto")
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "explanation"),
+    [
+        ("recall", {"query": "locker", "as_of": "a while ago"}, "ISO date"),
+        ("recall", {}, "query"),
+        ("remember", {"text": " "}, "text"),
+    ],
+)
+async def test_a_bad_call_is_explained_and_the_server_goes_on(memory, tool, arguments, explanation):
+    async with Client(build_server(memory)) as client:
+        reply = await client.call_tool(tool, arguments)
+        await use(client, "remember", text='{"locker": 7}')
+
+    assert reply.is_error and explanation in reply.content[0].text
+    assert [event.text for event in memory.events()] == ['{"locker": 7}']
+
+
+def test_a_bad_list_of_scopes_is_refused_before_serving(memory):
+    with pytest.raises(InvalidArgumentError, match="also_read"):
+        everwhen_mcp.serve(memory, also_read="handbook")
+
+
+def test_the_public_names_are_pinned():
+    assert everwhen_mcp.__all__ == ["serve"]
+
+
+def test_a_missing_extra_is_named(monkeypatch):
+    monkeypatch.delitem(sys.modules, "everwhen_mcp")
+    monkeypatch.setitem(sys.modules, "mcp.server.mcpserver", None)
+
+    with pytest.raises(MissingExtraError, match=r"\[mcp\]"):
+        importlib.import_module("everwhen_mcp")
