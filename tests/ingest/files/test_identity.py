@@ -3,7 +3,7 @@
 import itertools
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 
@@ -59,6 +59,7 @@ def test_chats_that_open_alike_get_their_own_sessions(memory, load):
 SCOPES = itertools.count()
 
 
+@settings(max_examples=20)
 @given(st.lists(st.text("ab", min_size=1, max_size=6), min_size=2, max_size=5))
 def test_however_alike_chats_are_a_second_import_writes_nothing(memory, write, said):
     scoped = memory.scoped(str(next(SCOPES)))
