@@ -10,7 +10,7 @@ from everwhen import Memory
 from everwhen_langchain import EverwhenStore
 
 # It needs no key, and repeats its prompt.
-model = ParrotFakeChatModel()  # For a real model, change this line: init_chat_model("openai:gpt-5")
+model = ParrotFakeChatModel()  # For a real model, change this line to any LangChain chat model.
 
 
 def reply(state, runtime):
