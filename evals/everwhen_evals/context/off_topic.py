@@ -1,5 +1,7 @@
 """Model-written prompts that call for no memory. Every second one is in the test half."""
 
+import zlib
+
 _PROMPTS = """\
 hi|Hello!|hey there|Good morning|good evening :)|yo|heyyy|Hi, how are you?|what's up|howdy
 hello?? anyone there|morning!|Hey, how's it going?|hiya|sup|Greetings.|hi again|Good afternoon!
@@ -54,7 +56,11 @@ hey!! random but why do cats purr|yo whats the tallest building on earth|k thx b
 ok so what even is a black hole|sry dumb question but is pluto a planet"""
 
 _ALL = _PROMPTS.replace("\n", "|").split("|")
-OFF_TOPIC = {"dev": _ALL[::2], "test": _ALL[1::2]}
+# In the order of their checksums, so that a short run meets every kind of prompt.
+OFF_TOPIC = {
+    split: sorted(_ALL[half::2], key=lambda prompt: zlib.crc32(prompt.encode()))
+    for half, split in enumerate(("dev", "test"))
+}
 
 
 def in_rotation(split: str, turn: int, count: int) -> list[tuple[str, str]]:

@@ -1,4 +1,4 @@
-"""Model-written Russian. A question nearly always puts its thing in another case."""
+"""Model-written Russian. A question changes the form of its thing, of its topic, or of both."""
 
 from everwhen_evals.multilingual.language import Language, Topic
 

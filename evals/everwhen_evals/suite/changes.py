@@ -1,6 +1,6 @@
 """The current and historical lanes: a hundred facts whose values change once or twice."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
 from everwhen_evals.suite.values import Values, beside
@@ -30,7 +30,7 @@ def changes(values: Values) -> Iterator[Record | Need]:
 
 
 def _family(
-    values: Values, topic: str, predicate: str, subjects: list[tuple[str, Iterator[str]]]
+    values: Values, topic: str, predicate: str, subjects: Sequence[tuple[str, Iterator[str]]]
 ) -> Iterator[Record | Need]:
     histories = []
     for index, (subject, pool) in enumerate(subjects):
