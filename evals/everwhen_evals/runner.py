@@ -117,9 +117,9 @@ def _ask(
     budget: int | None,
 ) -> Outcome:
     start = time.perf_counter()
-    system.search(question.text, TIMED_HITS, question.now)
+    first = _search(system, question, TIMED_HITS, turns)
     seconds = time.perf_counter() - start
-    ranking = _deep_ranking(system, question, turns)
+    ranking = _deepened(first, system, question, turns)
     credited = [case.credits.get(turn, (turn,)) for turn in ranking]
     outcome = Outcome(rank_evidence(question, credited), seconds)
     if budget is None:
@@ -137,21 +137,31 @@ def _ask(
     )
 
 
-def _deep_ranking(
-    system: System, question: Question, turns: Mapping[str, contexts.Dated]
+def _deepened(
+    ranking: list[str], system: System, question: Question, turns: Mapping[str, contexts.Dated]
 ) -> list[str]:
-    """Distinct turns, enough of them to fill the scored depth at both levels."""
+    """Append deeper hits until the scored depth is filled at both levels.
+
+    A larger k can improve a system's first hits, but the ten that users get by default must stand.
+    """
     k = 2 * TURN_DEPTH
     while True:
-        hits = list(system.search(question.text, k, question.now))
-        if strangers := [hit for hit in hits if not isinstance(hit, str) or hit not in turns]:
-            raise InvalidArgumentError(
-                f"{type(system).__name__}.search returned {strangers[0]!r:.60}. "
-                "It must return the ids of turns that were added."
-            )
-        ranking = list(dict.fromkeys(hits))
+        hits = _search(system, question, k, turns)
+        ranking = list(dict.fromkeys([*ranking, *hits]))
         sessions = {session_of(turn) for turn in ranking}
         is_deep = len(ranking) >= TURN_DEPTH and len(sessions) >= SESSION_DEPTH
         if is_deep or len(hits) < k or k >= 4 * len(turns):
             return ranking
         k *= 4
+
+
+def _search(
+    system: System, question: Question, k: int, turns: Mapping[str, contexts.Dated]
+) -> list[str]:
+    hits = list(system.search(question.text, k, question.now))
+    if strangers := [hit for hit in hits if not isinstance(hit, str) or hit not in turns]:
+        raise InvalidArgumentError(
+            f"{type(system).__name__}.search returned {strangers[0]!r:.60}. "
+            "It must return the ids of turns that were added."
+        )
+    return hits

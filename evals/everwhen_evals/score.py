@@ -13,6 +13,7 @@ from everwhen_evals.data.cases import select, session_of
 from everwhen_evals.data.files import open_json
 from everwhen_evals.metrics import Ranks, rank_evidence
 from everwhen_evals.report import Report
+from everwhen_evals.terminal import Table
 
 
 def command(
@@ -29,7 +30,7 @@ def command(
     as_json: options.AsJson = False,
 ) -> None:
     """Score a ranking made elsewhere. A question that it leaves out counts as a miss."""
-    settings = {"data": data, "benchmark": benchmark, "sample": sample}
+    settings: dict[str, object] = {"data": data, "benchmark": benchmark, "sample": sample}
     settings |= {"split": split, "limit": limit}
     report = Report("score", settings, arguments=[rankings], out=out, as_json=as_json)
     given = _read(rankings)
@@ -54,7 +55,7 @@ def command(
         ranked = [(question, Ranks(ranks.session, ())) for question, ranks in ranked]
     missing = sum(question.id not in given for question, _ in ranked)
     results = summary.summarise(ranked) | {"unranked_questions": missing, "unknown_ids": unknown}
-    show = [
+    show: list[Table | str] = [
         *summary.tables(rankings.name, results),
         f"Counted as wrong: {missing} questions with no ranking, {unknown} ids not in the data.",
         *([summary.SAMPLE_WARNING] if sample else []),

@@ -65,7 +65,7 @@ def progress(items: Iterable[_T], label: str, total: int | None = None) -> Itera
     live = sys.stderr.isatty()
     pause = _SECONDS_BETWEEN_REDRAWS if live else _SECONDS_BETWEEN_LOG_LINES
     start = shown = time.monotonic()
-    done = 0
+    done = logged = 0
 
     def draw(end: str) -> None:
         count = f"{done}/{total}" if total else str(done)
@@ -78,9 +78,9 @@ def progress(items: Iterable[_T], label: str, total: int | None = None) -> Itera
             done += 1
             if time.monotonic() - shown >= pause:
                 draw("\r" if live else "\n")
-                shown = time.monotonic()
+                shown, logged = time.monotonic(), 0 if live else done
     finally:
-        if done:
+        if done > logged:
             draw("\n")
 
 

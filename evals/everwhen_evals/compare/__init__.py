@@ -58,8 +58,9 @@ def command(
         raise InvalidArgumentError("A comparison needs two systems. Give --system once for each.")
     if not qa and (qa_url or qa_model or judge_model):
         raise InvalidArgumentError("--qa-url, --qa-model and --judge-model need --qa.")
-    settings = {"system": specs, "data": data, "benchmark": benchmark, "sample": sample}
-    settings |= {"split": split, "limit": limit, "budget": budget, "seed": seed, "jobs": jobs}
+    settings: dict[str, object] = {"system": specs, "data": data, "benchmark": benchmark}
+    settings |= {"sample": sample, "split": split, "limit": limit}
+    settings |= {"budget": budget, "seed": seed, "jobs": jobs}
     if qa:
         settings |= {"qa": qa, "qa_url": qa_url, "qa_model": qa_model, "judge_model": judge_model}
     report = Report("compare", settings, out=out, as_json=as_json)

@@ -4,14 +4,16 @@ import json
 import shlex
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from everwhen import InvalidArgumentError
-from everwhen_evals.data.files import open_json
+from everwhen_evals.data.files import json_sha256, open_json
 from everwhen_evals.data.formats import PUBLISHED
 
 _ABSENT = "(absent)"
+_sha256 = cache(json_sha256)
 
 
 class CannotRun(Exception):
@@ -53,6 +55,8 @@ class Recorded:
                 raise CannotRun(f"it needs {data['file']}, which is no public data set")
             if benchmark not in files:
                 raise CannotRun(f"pass --{benchmark} FILE")
+            if not self._stands_by_question and _sha256(files[benchmark]) != data["sha256"]:
+                raise CannotRun(f"it can be compared only on its own copy, {data['file']}")
             flag = "--" + option.replace("_", "-")
             words = [*_without(_without(words, flag), "--benchmark"), flag, str(files[benchmark])]
         return words
@@ -63,11 +67,9 @@ class Recorded:
         if _hashes(self.provenance) == _hashes(new["provenance"]):
             paths = list(before | after)
             compared = f"{len(paths)} values"
-        elif self.provenance["settings"].get("pooled"):
-            raise CannotRun("it ran, but another copy of the data makes another pool")
         else:
             # Averages over other questions must differ, but each question's ranks must not.
-            paths = [path for path in before if path in after and path[-2:-1] == ("ranks",)]
+            paths = [path for path in before if path in after and _is_rank(path)]
             compared = f"{len(paths)} questions that both copies of the data have"
             if not paths:
                 raise CannotRun("it ran, but on another copy of the data, with no ranks in common")
@@ -77,6 +79,16 @@ class Recorded:
             for path, old, now in pairs
             if old != now
         ], compared
+
+    @property
+    def _stands_by_question(self) -> bool:
+        """Whether it has ranks that don't depend on the data's other questions, as a pool's do."""
+        has_ranks = any(_is_rank(path) for path, _ in _leaves(self.results))
+        return has_ranks and not self.provenance["settings"].get("pooled")
+
+
+def _is_rank(path: tuple[str, ...]) -> bool:
+    return path[-2:-1] == ("ranks",)
 
 
 def _without(words: list[str], flag: str) -> list[str]:

@@ -1,5 +1,6 @@
 """The word baseline: Okapi BM25 over turns, with English Snowball stems and stop words."""
 
+import functools
 import math
 import re
 from collections import Counter, defaultdict
@@ -30,14 +31,10 @@ class BM25(System):
     def __init__(
         self, folder: Path, embedder: Embedder, *, k1: float = 1.2, b: float = 0.75
     ) -> None:
-        if (
-            not all(isinstance(value, int | float) for value in (k1, b))
-            or k1 < 0
-            or not 0 <= b <= 1
-        ):
+        if not ({type(k1), type(b)} <= {int, float} and k1 >= 0 and 0 <= b <= 1):
             raise InvalidArgumentError("k1 and b must be numbers: k1 from 0, and b from 0 to 1.")
         self._k1, self._b = k1, b
-        self._stemmer = Stemmer.Stemmer("english")
+        self._stem = functools.cache(Stemmer.Stemmer("english", 0).stemWord)
         self._ids: list[str] = []
         self._lengths: list[int] = []
         self._total_length = 0
@@ -69,6 +66,5 @@ class BM25(System):
         return {self._ids[row]: scores[row] for row in best}
 
     def _terms(self, text: str) -> list[str]:
-        words = [word for word in _WORD.findall(text.casefold()) if word not in _STOP_WORDS]
-        stems: list[str] = self._stemmer.stemWords(words)
-        return stems
+        words = _WORD.findall(text.casefold())
+        return [self._stem(word) for word in words if word not in _STOP_WORDS]

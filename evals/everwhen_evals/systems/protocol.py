@@ -24,6 +24,7 @@ class System(Protocol):
 
     def flush(self) -> None:
         """Return once all that was added is fully indexed."""
+        return
 
     def context(self, query: str, budget: int, now: datetime) -> str | None:
         """Text for a prompt in `budget` tokens. With None, the best whole turns are packed."""
@@ -31,3 +32,4 @@ class System(Protocol):
 
     def close(self) -> None:
         """Release files and threads."""
+        return

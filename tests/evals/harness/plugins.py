@@ -28,6 +28,11 @@ class Spy(Newest):
         return super().search(query, k, now)
 
 
+class BetterWhenDeep(Newest):
+    def search(self, query, k, now):
+        return super().search(query, k, now) if k <= 10 else self.turns[:k]
+
+
 class Inventive(Newest):
     def search(self, query, k, now):
         return ["made-up"]

@@ -43,6 +43,14 @@ def test_a_turn_that_comes_many_times_counts_once_and_the_search_goes_deeper():
     assert all(len(set(pair.split())) == 1 and "-" not in pair for pair in ranks.values())
 
 
+def test_the_first_ten_hits_are_those_that_a_search_for_ten_gives():
+    deep = f"{plugins.MODULE}:BetterWhenDeep"
+
+    ranks = report("compare", "--sample", "--limit", 1, *systems("bm25", deep))["results"]["ranks"]
+
+    assert ranks["sample1"].endswith("|11")
+
+
 def test_no_label_reaches_a_system():
     plugins.Spy.seen.clear()
 

@@ -43,6 +43,16 @@ def test_another_copy_of_a_benchmark_is_compared_on_shared_questions(results, tm
     assert "ranks.sample3 was 9|9 9|9" in run(*command).stdout
 
 
+def test_a_pool_is_not_run_on_another_copy_of_the_data(results, tmp_path):
+    ours = write(tmp_path / "ours.json", sample_records()[:1])
+    theirs = write(tmp_path / "theirs.json", sample_records())
+    report("longmemeval", "--words-only", "--pooled", "--data", ours, "--out", results / "p.json")
+
+    result = run("reproduce", "--results", results, "--longmemeval", theirs)
+
+    assert "skipped  it can be compared only on its own copy" in result.stdout
+
+
 def test_a_folder_with_no_reports_is_an_error(results):
     assert "There is no report" in error("reproduce", "--results", results)
     write(results / "notes.json", {"results": {}})
