@@ -2,6 +2,7 @@
 
 import importlib
 import inspect
+import os
 import subprocess
 import sys
 
@@ -12,14 +13,7 @@ import everwhen_mcp
 from everwhen import InvalidArgumentError, MemoryTools, MissingExtraError
 from everwhen_mcp.server import build_server
 
-SERVE = """
-import sys
-from everwhen import Memory
-from everwhen_mcp import serve
-
-with Memory(sys.argv[1], scope="alice", embedder=None) as memory:
-    serve(memory, also_read=["handbook"], allow_forget=True)
-"""
+COMMAND = ["-c", "from everwhen_cli import main; main()", "mcp", "--scope", "alice"]
 
 
 async def use(client, tool, **arguments):
@@ -29,11 +23,12 @@ async def use(client, tool, **arguments):
 
 
 @pytest.mark.parametrize("protocol", ["auto", "legacy"])
-async def test_a_client_reads_and_writes_one_scope_over_stdio(folder, memory, protocol):
+async def test_a_client_reads_and_writes_one_scope_over_stdio(folder, memory, model, protocol):
     alice, ben = memory.scoped("alice"), memory.scoped("ben")
     shared = memory.scoped("handbook").add("Each locker has a key")
     his = ben.add("My locker is by the fig")
-    server = StdioServerParameters(command=sys.executable, args=["-c", SERVE, str(folder)])
+    flags = ["--store", str(folder), "--also-read", "handbook", "--allow-forget"]
+    server = StdioServerParameters(command=sys.executable, args=COMMAND + flags, env={**os.environ})
 
     async with Client(server, mode=protocol) as client:
         await use(client, "remember", text="Zoë's locker is by the 金柑")
@@ -47,8 +42,8 @@ async def test_a_client_reads_and_writes_one_scope_over_stdio(folder, memory, pr
     assert (ben.events(), memory.scoped("handbook").events()) == ([his], [shared])
 
 
-def test_the_server_ends_quietly_when_the_client_hangs_up(folder):
-    command = [sys.executable, "-c", SERVE, str(folder)]
+def test_the_server_ends_quietly_when_the_client_hangs_up(folder, memory):
+    command = [sys.executable, *COMMAND, "--store", str(folder)]
 
     done = subprocess.run(command, input=b"", capture_output=True, timeout=120, check=False)
 
