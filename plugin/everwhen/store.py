@@ -17,11 +17,10 @@ from everwhen.ingest.distiller import DistillerLike, asking
 from everwhen.ingest.distilling_job import DistillingJob
 from everwhen.ingest.writer import Writer
 from everwhen.log import derived
-from everwhen.log.chain import Row
 from everwhen.log.eraser import Eraser
-from everwhen.log.event_log import EventLog, ScopeRows
+from everwhen.log.event_log import EventLog
 from everwhen.log.journal import Journal
-from everwhen.model.errors import InvalidArgumentError
+from everwhen.model.errors import EmbedderError, InvalidArgumentError
 from everwhen.model.results import Stats
 from everwhen.recall.reader import Reader, Settings
 
@@ -75,14 +74,7 @@ class Store:
 
     def eraser(self, scope: str) -> Eraser:
         """Forgets within a scope."""
-        projections = self._projections
-
-        def erasing(rows: ScopeRows, doomed: list[Row]) -> None:
-            projections.scopes.drop(rows.scope.id)
-            if projections.encoding is not None:
-                projections.encoding.evict(rows, doomed)
-
-        return Eraser(self.log, scope, erasing)
+        return Eraser(self.log, scope, self._projections.erasing)
 
     def flush(self) -> None:
         """Catch every projection up with the log."""
@@ -94,7 +86,7 @@ class Store:
     def restore(self, only: str | None, path: str | os.PathLike[str]) -> int:
         """Add an export's events."""
         self._projections.start()
-        return backup.restore(self.log, only, path)
+        return backup.restore(self.log, only, path, self._projections.erasing)
 
     def rebuild(self) -> None:
         """Throw every index away and make it again."""
@@ -111,19 +103,19 @@ class Store:
     def compact(self) -> None:
         """Rewrite Chroma and the log without what was erased or is no longer used."""
         projections = self._projections
-        space = projections.encoding and projections.encoding.space
+        space = projections.space()
         projections.wipe_vectors("compact")
         with self.log.database.write() as db:
             derived.drop_wiped(db)
             if space:
                 drop_other_spaces(db, space)
         self.log.database.vacuum()
-        projections.flush()
+        with suppress(EmbedderError):  # The compaction is done; the worker reports the embedder.
+            projections.flush()
 
     def stats(self, scope: str) -> Stats:
         """Count what a scope holds."""
-        encoding = self._projections.encoding
-        space = encoding and encoding.space
+        space = self._projections.space()
         live: dict[str, int] = {}
         erased = vectors = pending = 0
         with self.log.read(scope) as rows:
@@ -132,6 +124,8 @@ class Store:
                 if space:
                     vectors = derived.count_encodings(rows, space.id)
                     pending = max(rows.scope.seq - derived.position(rows, space.job), 0)
+                elif self._encoder is not None:
+                    pending = rows.scope.seq
         return Stats(
             scope=scope,
             events=sum(count for kind, count in live.items() if kind != "tombstone"),

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
+from everwhen.log.forks import unforked
 from everwhen.log.sqlite import try_lock
 from everwhen.model.errors import InvalidArgumentError, StoreError
 
@@ -20,7 +21,8 @@ if TYPE_CHECKING:
 HNSW = {"space": "cosine", "ef_construction": 100, "ef_search": 200, "max_neighbors": 16}
 # An open collection costs four file handles and 3 MB, which only closing the client gives back.
 _MOST_OPEN = 32
-_SERVER_SECONDS = 5
+_QUERY_SECONDS = 5
+_WRITE_SECONDS = 60
 
 _embedded_in: int | None = None
 
@@ -33,11 +35,7 @@ class Chroma:
     def __init__(self) -> None:
         self._client: Any = None
         self._open: dict[str, Collection] = {}
-
-    @property
-    def ready(self) -> bool:
-        """Whether a query would run without first starting a client."""
-        return self._client is not None
+        self.checked: set[str] = set()  # Open collections that were found sound.
 
     def acquire(self) -> bool:
         """Whether this process may write."""
@@ -68,7 +66,8 @@ class Chroma:
         client = self._connected()
         for name in [one.name for one in client.list_collections() if one.name.startswith(prefix)]:
             client.delete_collection(name)
-        self._open.clear()
+            self._open.pop(name, None)
+            self.checked.discard(name)
 
     def wipe(self, prefix: str) -> None:
         """Destroy all of this store's vectors."""
@@ -76,7 +75,7 @@ class Chroma:
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        """Wrap a change."""
+        """Wrap a change, or the loading of a collection."""
         yield
 
     def recover(self) -> None:
@@ -87,6 +86,7 @@ class Chroma:
         """Close the client."""
         client, self._client = self._client, None
         self._open.clear()
+        self.checked.clear()
         if client is not None:
             with suppress(Exception):
                 client.close()
@@ -112,6 +112,7 @@ class EmbeddedChroma(Chroma):
         self._folder = store / "chroma"
         self._lock_path = store / "chroma.lock"
         self._lock: BaseFileLock | None = None
+        self._private: set[str] = set()
 
     def acquire(self) -> bool:
         if self._lock is None:
@@ -141,6 +142,7 @@ class EmbeddedChroma(Chroma):
             self._folder.mkdir(mode=0o700)
             self.generation = secrets.token_hex(8)
             (self._folder / "generation").write_text(self.generation, "ascii")
+            self._private.clear()
             self._make_private()
         except OSError as error:
             raise StoreError(f"Can't renew {self._folder}: {error.strerror}.") from error
@@ -170,17 +172,20 @@ class EmbeddedChroma(Chroma):
         return (self._folder / "used").exists() and not (self._folder / "chroma.sqlite3").exists()
 
     def _make_private(self) -> None:
-        for path in self._folder.iterdir():
+        for name in set(os.listdir(self._folder)) - self._private:  # noqa: PTH208 (names are cheap)
+            path = self._folder / name
             with suppress(OSError):
                 if path.stat().st_mode & 0o077:
                     path.chmod(0o700 if path.is_dir() else 0o600)
                     for inner in path.iterdir() if path.is_dir() else ():
                         inner.chmod(0o600)
+                self._private.add(name)
 
     def _connect(self) -> Any:
         global _embedded_in
         _embedded_in = os.getpid()
-        import chromadb
+        with unforked:
+            import chromadb
 
         return chromadb.PersistentClient(str(self._folder), _settings())
 
@@ -197,17 +202,36 @@ class ChromaServer(Chroma):
             parts = urlsplit("")
         if parts.scheme not in ("http", "https") or not parts.hostname or parts.path.strip("/"):
             raise InvalidArgumentError("chroma_url must look like http://localhost:8000.")
+        if "@" in parts.netloc:
+            raise InvalidArgumentError("chroma_url can't hold a user or a password.")
+        self._heartbeat = f"{parts.scheme}://{parts.netloc}/api/v2/heartbeat"
         self.generation = hashlib.sha256(repr(self._address).encode()).hexdigest()[:16]
 
-    def _connect(self) -> Any:
-        import chromadb
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        _limit_time(self._connected(), _WRITE_SECONDS)
+        try:
+            yield
+        finally:
+            _limit_time(self._client, _QUERY_SECONDS)
 
+    def _connect(self) -> Any:
+        with unforked:
+            import chromadb
+            import httpx
+
+        # Making a client asks the server, with no time limit: see first that it answers at all.
+        httpx.get(self._heartbeat, timeout=_QUERY_SECONDS)
         host, port, ssl = self._address
         client = chromadb.HttpClient(host, port or (443 if ssl else 80), ssl, settings=_settings())
-        # The client has no time limit and no setting for one: a hung server would hang a recall.
-        if session := getattr(getattr(client, "_server", None), "_session", None):
-            session.timeout = _SERVER_SECONDS
+        _limit_time(client, _QUERY_SECONDS)
         return client
+
+
+def _limit_time(client: Any, seconds: float) -> None:
+    """The client has no time limit and no setting for one: a hung server would hang a recall."""
+    if session := getattr(getattr(client, "_server", None), "_session", None):
+        session.timeout = seconds
 
 
 def _settings() -> Any:

@@ -4,6 +4,7 @@ import logging
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 
@@ -35,7 +36,7 @@ class ChromaJob:
         self._encoding = encoding
         self._chroma = chroma
         self._lock = threading.RLock()
-        self._wanted: Scope | None = None
+        self._wanted: set[int] = set()
         self.stopped = False
 
     def behind(self) -> dict[int, int]:
@@ -44,10 +45,8 @@ class ChromaJob:
         with self._lock:
             if self.stopped or not self._chroma.acquire():
                 return {}
-            if (wanted := self._wanted) is not None and not self._chroma.ready:
-                self._wanted = None
-                with self._guarded():  # Here, so that no recall waits for Chroma to start.
-                    self._chroma.collection(self._name(wanted))
+            while self._wanted:  # Here, so that no recall waits for Chroma to load a collection.
+                self._check(self._wanted.pop())
             with self._log.database.read() as db:
                 return derived.behind(db, self._projection, leader=space.job)
 
@@ -57,6 +56,8 @@ class ChromaJob:
         with self._lock, self._log.database.lease("vectors", scope_id) as ours:
             if self.stopped or not self._chroma.acquire():
                 return True
+            if ours:
+                self._check(scope_id)
             with self._log.rows(scope_id) as rows:
                 scope, after = rows.scope, derived.position(rows, self._projection)
                 head = min(head, derived.position(rows, space.job))
@@ -81,21 +82,21 @@ class ChromaJob:
 
         That number is 0 when Chroma can't answer at once, and an exact scan must.
         """
-        self._wanted = scope
-        if not self._chroma.ready or not self._lock.acquire(blocking=False):
+        name = self._name(scope)
+        if name not in self._chroma.checked:
+            self._wanted.add(scope.id)
+            return [], 0
+        if not self._lock.acquire(blocking=False):
             return [], 0
         try:
             with self._log.database.read() as db:
                 through = derived.position(ScopeRows(db, scope), self._projection)
-            if through and self._chroma.ready:
+            if through and name in self._chroma.checked:
                 with self._guarded():
-                    collection = self._chroma.collection(self._name(scope))
-                    if collection is not None:
+                    if (collection := self._chroma.collection(name)) is not None:
                         found = collection.query(vector[None], n_results=count, include=[])
                         return found["ids"][0], through
-                with self._log.beside(scope) as rows:  # The collection is gone: fill it again.
-                    derived.set_position(rows, self._projection, 0)
-        except ChromaFailedError as error:
+        except StoreError as error:
             _logger.warning("Recall goes on without Chroma. %s", error)
         finally:
             self._lock.release()
@@ -107,7 +108,8 @@ class ChromaJob:
             if not self._chroma.acquire():
                 raise StoreError(
                     f"Another Memory, perhaps in another process, owns the vector index of "
-                    f"{self._log.database.label}. Call {action}() there, or close it first."
+                    f"{self._log.database.label}. Call {action}() there, or close it first. "
+                    "A process forked from one that had used Chroma can never own it."
                 )
             with self._log.database.write() as db:
                 db.rows("DELETE FROM progress WHERE projection LIKE ?", ("chroma %",))
@@ -133,11 +135,34 @@ class ChromaJob:
         return f"everwhen-{self._log.store_id}-"
 
     def _name(self, scope: Scope) -> str:
-        return f"{self._prefix}{scope.id}-{self._space.job.replace(' ', '.')}"
+        return f"{self._prefix}{scope.id}-{self._space.job.replace(' ', '.')}.v"
+
+    def _check(self, scope_id: int) -> None:
+        """Load a collection. One that has lost its vectors is filled again from the start."""
+        space = self._space
+        with self._log.rows(scope_id) as rows:
+            scope, name = rows.scope, self._name(rows.scope)
+            if name in self._chroma.checked:
+                return
+            position = derived.position(rows, self._projection)
+            samples = {
+                f"{stored.seq}.{stored.part}": vector_of(stored.body)
+                for stored in derived.outer_encodings(rows, space.id, position)
+                if is_sound(stored.body, space.dimensions)
+            }
+        if not samples:
+            return
+        with self._guarded(), self._chroma.writing():
+            if _holds(self._chroma.collection(name), samples):
+                self._chroma.checked.add(name)
+                return
+            self._chroma.drop(name)
+        with self._log.beside(scope) as rows:
+            derived.set_position(rows, self._projection, 0)
 
     def _erased(self, rows: ScopeRows, after: int, through: int) -> list[str]:
         tombstones = rows.between(after, through, kind="tombstone")
-        seqs = [seq for row in tombstones for seq in read_payload(row)["erased"] if seq <= after]
+        seqs = [seq for row in tombstones for seq in read_payload(row)["erased"]]
         space = self._space.id
         return [f"{seq}.{part}" for seq in seqs for part in derived.parts_of(rows, space, seq)]
 
@@ -152,6 +177,8 @@ class ChromaJob:
             collection = self._chroma.collection(self._name(scope), create=not after)
             if collection is None:
                 return False
+            if not after:
+                self._chroma.checked.add(self._name(scope))
             ids, vectors = list(added), np.array(list(added.values()))
             for start in range(0, max(len(ids), len(erased)), _VECTORS_A_CALL):
                 batch = slice(start, start + _VECTORS_A_CALL)
@@ -170,3 +197,13 @@ class ChromaJob:
         except BaseException as error:  # A panic in Chroma's Rust code is no Exception.
             self._chroma.recover()
             raise ChromaFailedError(f"Chroma failed ({type(error).__name__}: {error}).") from error
+
+
+def _holds(collection: Any, samples: dict[str, Floats]) -> bool:
+    if collection is None:
+        return False
+    found = collection.get(list(samples), include=["embeddings"])
+    held = dict(zip(found["ids"], found["embeddings"], strict=False))
+    return all(
+        id_ in held and np.allclose(held[id_], one, atol=0.02) for id_, one in samples.items()
+    )

@@ -2,6 +2,7 @@
 
 import logging
 import time
+import zlib
 from collections.abc import Sequence
 
 from everwhen.index.embedders import Encoder
@@ -34,6 +35,7 @@ class EncodingJob:
         self._space: Space | None = None
         self._unavailable_until = 0.0
         self._warned = False
+        self._wants_model = False
         self._failures = 0
         self.stopped = False
 
@@ -51,6 +53,8 @@ class EncodingJob:
 
     def behind(self) -> dict[int, int]:
         """The scopes with a backlog, and their heads."""
+        if self._wants_model and not self.resting:
+            self._fetch_model()
         if self.resting:
             return {}
         job = self.space.job
@@ -59,7 +63,10 @@ class EncodingJob:
 
     def question(self, text: str) -> QuestionEncoding | None:
         """A question's encoding, or None if that would fail or would wait for a download."""
-        if self.resting or self.encoder.needs_download():
+        if self.resting:
+            return None
+        if self.encoder.needs_download():
+            self._wants_model = True
             return None
         try:
             encoded = self.encoder.question(text)
@@ -67,6 +74,8 @@ class EncodingJob:
                 raise self._changed_length()
         except EmbedderError as error:
             self._carry_on_without(error)
+            return None
+        except StoreError:  # A new space can't be saved on a full disk. Words still can be read.
             return None
         return encoded
 
@@ -104,6 +113,14 @@ class EncodingJob:
         """Destroy what the embedder has cached of these events."""
         self.encoder.evict(lambda: [one.text for e in decode(rows, doomed) for one in passages(e)])
 
+    def _fetch_model(self) -> None:
+        """A process that only recalls has nothing to encode, yet needs the model."""
+        self._wants_model = False
+        try:
+            self.encoder.question("Is the model here?")
+        except EmbedderError as error:
+            self._carry_on_without(error)
+
     def _texts(self, rows: ScopeRows, found: list[Row]) -> dict[tuple[int, int], str]:
         return {
             (event.seq, part): passage.text
@@ -120,10 +137,11 @@ class EncodingJob:
             earlier = [row.seq for row in versions if row.seq < found[0].seq]
             runs += [(seq - 1, seq) for seq in earlier[-1:]]
         return {
-            stored.digest: stored.body
+            stored.digest[:-4]: stored.body
             for run in runs
             for _, stored in derived.encodings(rows, self.space.id, *run)
-            if is_sound(stored.body, self.space.dimensions)
+            if is_sound(stored.body, self.space.dimensions) and isinstance(stored.digest, bytes)
+            if stored.digest[-4:] == _checksum(stored.body)
         }
 
     def _encode(
@@ -139,9 +157,9 @@ class EncodingJob:
                     raise self._changed_length()
                 known[digests[text]] = body
         return [
-            StoredEncoding(*place, digests[text], known[digests[text]])
+            StoredEncoding(*place, digests[text] + _checksum(made), made)
             for place, text in wanted.items()
-            if digests[text] in known
+            if (made := known.get(digests[text]))
         ]
 
     def _call(self, texts: Sequence[str]) -> dict[str, bytes]:
@@ -172,3 +190,8 @@ class EncodingJob:
             f"The embedder {self.encoder.name} gave vectors of {self.space.dimensions} numbers at "
             "first, and now gives another length. All its vectors must have one length."
         )
+
+
+def _checksum(body: bytes) -> bytes:
+    """Keeps a rebuild from reusing an encoding that has rotted."""
+    return zlib.crc32(body).to_bytes(4)

@@ -2,14 +2,15 @@
 
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from everwhen.index import model_files
 from everwhen.index.encoding import QuestionEncoding, vector_of
-from everwhen.index.minilm import MiniLM
+from everwhen.index.minilm import MOST_WINDOWS, MiniLM
 from everwhen.index.output_cache import OutputCache, text_digest
+from everwhen.log.forks import unforked
 from everwhen.model.errors import EmbedderError
 
 _MOST_THREADS = 8
@@ -69,7 +70,9 @@ class LocalEmbedder:
         return [blobs[digest] for digest in digests]
 
     def _encode_question(self, text: str) -> QuestionEncoding:
-        return self._model().encode_question(text)
+        model = self._model()
+        with unforked:
+            return model.encode_question(text)
 
     def _evict(self, texts: Sequence[str]) -> None:
         if self._cache is not None:
@@ -77,9 +80,11 @@ class LocalEmbedder:
 
     def _run(self, texts: Sequence[str], first_window: bool = False) -> list[bytes]:
         model = self._model()
-        encode: Callable[[str], bytes] = (
-            (lambda text: model.encode(text, 1)) if first_window else model.encode
-        )
+
+        def encode(text: str) -> bytes:
+            with unforked:
+                return model.encode(text, 1 if first_window else MOST_WINDOWS)
+
         threads = min(len(texts), os.cpu_count() or 1, _MOST_THREADS)
         if threads < 2 or not threading.main_thread().is_alive():  # Pools refuse work at exit.
             return [encode(text) for text in texts]
@@ -90,8 +95,10 @@ class LocalEmbedder:
         return model_files.chosen_folder(self._model_dir) or model_files.default_folder()
 
     def _needs_download(self) -> bool:
-        named = model_files.chosen_folder(self._model_dir)
-        return named is None and not model_files.is_complete(self._folder())
+        if model_files.chosen_folder(self._model_dir):
+            return False
+        folder = self._folder()
+        return folder not in _models and not model_files.is_complete(folder)
 
     def _model(self) -> MiniLM:
         folder = self._folder()
@@ -104,7 +111,8 @@ class LocalEmbedder:
                 else:
                     model_files.fetch(folder)
                 try:
-                    _models[folder] = MiniLM(folder)
+                    with unforked:
+                        _models[folder] = MiniLM(folder)
                 except Exception as error:  # ONNX Runtime's errors share no base class.
                     raise EmbedderError(f"The model in {folder} won't load: {error}") from error
         return _models[folder]

@@ -5,6 +5,9 @@ import os
 import shutil
 from pathlib import Path
 
+from platformdirs import user_cache_path
+
+from everwhen.log.forks import unforked
 from everwhen.model.errors import EmbedderError
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
@@ -25,8 +28,6 @@ def chosen_folder(model_dir: str | os.PathLike[str] | None) -> Path | None:
 
 def default_folder() -> Path:
     """Where the model is kept when no folder is named."""
-    from platformdirs import user_cache_path
-
     return user_cache_path("everwhen") / "models" / REVISION
 
 
@@ -53,10 +54,10 @@ def check(folder: Path) -> None:
 def fetch(folder: Path) -> Path:
     """Download whatever `folder` lacks, with a progress bar on stderr."""
     for name in SHA256:
-        if _is_pinned(folder, name):
-            continue
         try:
-            _download(folder, name)
+            for afresh in (False, True):  # The hub client's own cached copy may be damaged.
+                if not _is_pinned(folder, name):
+                    _download(folder, name, afresh)
         except Exception as error:  # The hub client raises many unrelated types.
             raise EmbedderError(
                 f"Could not download {name} of {REPOSITORY} ({type(error).__name__}: {error}). "
@@ -66,12 +67,17 @@ def fetch(folder: Path) -> Path:
     return folder
 
 
-def _download(folder: Path, name: str) -> None:
-    from huggingface_hub import hf_hub_download
+def _download(folder: Path, name: str, afresh: bool) -> None:
+    with unforked:
+        from huggingface_hub import hf_hub_download
 
-    # A header of our own replaces the client's, which describes the user's installation.
     source = hf_hub_download(
-        REPOSITORY, name, revision=REVISION, token=False, headers={"user-agent": "everwhen"}
+        REPOSITORY,
+        name,
+        revision=REVISION,
+        force_download=afresh,
+        token=False,
+        headers={"user-agent": "everwhen"},  # The client's own describes the user's installation.
     )
     target = folder / name
     target.parent.mkdir(parents=True, exist_ok=True)

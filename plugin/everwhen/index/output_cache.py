@@ -3,9 +3,10 @@
 import hashlib
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+from everwhen.log.forks import unforked
 from everwhen.model.errors import EmbedderError
 
 
@@ -15,7 +16,7 @@ def text_digest(model: str, text: str) -> bytes:
 
 
 class OutputCache:
-    """Digest to blob, in one SQLite file. It holds no connection, so forks and threads are safe."""
+    """Digest to blob, in one SQLite file. It holds no connection between calls."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -29,19 +30,23 @@ class OutputCache:
     def put(self, blobs: Mapping[bytes, bytes]) -> None:
         """Keep these blobs."""
         with self._connect() as db:
-            db.executemany("INSERT OR REPLACE INTO output VALUES (?, ?)", blobs.items())
+            db.executemany("INSERT OR IGNORE INTO output VALUES (?, ?)", blobs.items())
 
     def evict(self, digests: Sequence[bytes]) -> None:
         """Destroy these blobs."""
         with self._connect() as db:
-            db.executemany("DELETE FROM output WHERE digest = ?", [(d,) for d in digests])
+            # Not DELETE, which moves other rows and leaves copies of them behind.
+            sql = "UPDATE output SET digest = NULL, blob = NULL WHERE digest = ?"
+            db.executemany(sql, [(digest,) for digest in digests])
 
     @contextmanager
     def _connect(self) -> Iterator[sqlite3.Connection]:
         path = self._folder / "encoder-output.db"
         try:
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with closing(sqlite3.connect(path, timeout=60)) as db, db:
+            with suppress(FileExistsError):
+                path.touch(mode=0o600, exist_ok=False)
+            with unforked, closing(sqlite3.connect(path, timeout=60)) as db, db:
                 db.execute("PRAGMA secure_delete = ON")
                 db.execute("CREATE TABLE IF NOT EXISTS output (digest BLOB PRIMARY KEY, blob BLOB)")
                 yield db

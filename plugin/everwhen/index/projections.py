@@ -9,11 +9,12 @@ from everwhen.index.chroma_job import ChromaFailedError, ChromaJob
 from everwhen.index.embedders import Encoder
 from everwhen.index.encoding_job import EncodingJob
 from everwhen.index.loaded_scopes import LoadedScopes
+from everwhen.index.spaces import Space
 from everwhen.index.worker import Job, Worker, finish
 from everwhen.log import derived
-from everwhen.log.chain import Scope
-from everwhen.log.event_log import EventLog
-from everwhen.model.errors import StoreError
+from everwhen.log.chain import Row, Scope
+from everwhen.log.event_log import EventLog, ScopeRows
+from everwhen.model.errors import EmbedderError, StoreError
 
 _logger = logging.getLogger("everwhen")
 
@@ -56,6 +57,19 @@ class Projections:
         if worker := self._workers.get("encoder"):
             worker.tell(scope.id, scope.seq)
 
+    def erasing(self, rows: ScopeRows, doomed: list[Row]) -> None:
+        """Clear what is kept outside the log about events that are being erased."""
+        self.scopes.drop(rows.scope.id)
+        if self.encoding is not None:
+            self.encoding.evict(rows, doomed)
+
+    def space(self) -> Space | None:
+        """The embedder's space, unless there is none or it can't be found just now."""
+        try:
+            return self.encoding.space if self.encoding else None
+        except (EmbedderError, StoreError):
+            return None
+
     def encode_leftovers(self, name: str, most: int) -> None:
         """Before a scope's first recall here, encode a small backlog rather than do without it.
 
@@ -64,9 +78,10 @@ class Projections:
         job = self.encoding
         if job is None or self.scopes.has_vectors(name) or job.encoder.needs_download():
             return
-        projection = job.space.job
+        if (space := self.space()) is None:
+            return
         with self.log.read(name) as rows:
-            if rows is None or not 0 < rows.scope.seq - derived.position(rows, projection) <= most:
+            if rows is None or not 0 < rows.scope.seq - derived.position(rows, space.job) <= most:
                 return
         with suppress(StoreError):
             finish(job, {rows.scope.id: rows.scope.seq}, patience=2)
@@ -89,9 +104,12 @@ class Projections:
 
     def wipe_vectors(self, action: str) -> None:
         """Destroy all that Chroma holds, even if this Memory has no embedder to refill it."""
-        if self.chroma is not None:
+        if self.chroma is None:
+            return
+        try:
             self.chroma.start_over(action)
-            if self.encoding is None:
+        finally:
+            if self.encoding is None or self.closed:
                 self.chroma.release()
 
     def stop(self) -> None:

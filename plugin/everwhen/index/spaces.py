@@ -31,7 +31,8 @@ def find_space(database: Database, encoder: Encoder, everything: bool) -> Space:
     local = np.zeros(_LOCAL_DIMENSIONS, np.float32)
     unrelated = local if encoder.local else encoder.question(_PROBE).vector
     probe = np.zeros_like(unrelated) if encoder.named else unrelated
-    name = ascii(("tokens" if encoder.local else "vectors", encoder.name))
+    # Two `encode` settings in one space would keep replacing each other's encodings.
+    name = ascii(("tokens" if encoder.local else "vectors", encoder.name, everything))
     with database.read() as db:
         space = _matching(db, name, probe)
     if space is None:
@@ -40,7 +41,7 @@ def find_space(database: Database, encoder: Encoder, everything: bool) -> Space:
             sql = "INSERT INTO spaces (name, probe) VALUES (?, ?) RETURNING id"
             stored = probe.astype("<f4").tobytes()
             space = _matching(db, name, probe) or db.rows(sql, (name, stored))[0][0]
-    return Space(space, len(probe), f"encoder {space} {ANALYSIS_VERSION} {everything:d}", unrelated)
+    return Space(space, len(probe), f"encoder {space} {ANALYSIS_VERSION}", unrelated)
 
 
 def drop_other_spaces(db: Connection, kept: Space) -> None:
@@ -54,7 +55,7 @@ def drop_other_spaces(db: Connection, kept: Space) -> None:
 
 def _matching(db: Connection, name: str, probe: Floats) -> int | None:
     for space, blob in db.rows("SELECT id, probe FROM spaces WHERE name = ? ORDER BY id", (name,)):
-        if len(blob) == probe.nbytes:
-            if np.linalg.norm(np.frombuffer(blob, "<f4") - probe) <= _JITTER:
-                return int(space)
+        comparable = len(blob) == probe.nbytes
+        if comparable and np.linalg.norm(np.frombuffer(blob, "<f4") - probe) <= _JITTER:
+            return int(space)
     return None

@@ -7,7 +7,7 @@ line for each event. The last line counts the events, so a file that was cut sho
 import json
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,6 +18,7 @@ from everwhen.log.database import FORMAT
 from everwhen.log.eraser import destroy
 from everwhen.log.event_log import EventLog, ScopeRows
 from everwhen.log.payloads import read_payload
+from everwhen.log.sqlite import sync_folder
 from everwhen.log.verify import BrokenChainError, ChainCheck
 from everwhen.model import checks
 from everwhen.model.errors import InvalidArgumentError, StoreError
@@ -34,7 +35,7 @@ class _Head(NamedTuple):
 
 def export(log: EventLog, only: str | None, path: str | os.PathLike[str]) -> int:
     """Write one scope or all, each as of one moment. The file appears whole or not at all."""
-    target = _path(path)
+    target = _target(log, path)
     names = [only] if only else [scope.name for scope in log.scopes() if scope.name]
     count = 0
     try:
@@ -51,6 +52,7 @@ def export(log: EventLog, only: str | None, path: str | os.PathLike[str]) -> int
                 file.flush()
                 os.fsync(file.fileno())
             Path(partial).replace(target)
+            sync_folder(target.parent)
         finally:
             Path(partial).unlink(missing_ok=True)
     except OSError as error:
@@ -58,7 +60,12 @@ def export(log: EventLog, only: str | None, path: str | os.PathLike[str]) -> int
     return count
 
 
-def restore(log: EventLog, only: str | None, path: str | os.PathLike[str]) -> int:
+def restore(
+    log: EventLog,
+    only: str | None,
+    path: str | os.PathLike[str],
+    erasing: Callable[[ScopeRows, list[Row]], None],
+) -> int:
     """Check the whole file, then add what the log lacks, one transaction for each scope."""
     source = _path(path)
     held = [head.name for head, _ in _read(source)]
@@ -82,7 +89,9 @@ def restore(log: EventLog, only: str | None, path: str | os.PathLike[str]) -> in
                     transaction.insert(row)
                     added += 1
                     if row.kind == "tombstone":
-                        destroy(transaction, read_payload(row)["erased"])
+                        erased = read_payload(row)["erased"]
+                        erasing(transaction, transaction.at(erased))
+                        destroy(transaction, erased)
     log.database.scrub()
     return added
 
@@ -128,9 +137,9 @@ def _read(path: Path) -> Iterator[tuple[_Head, Iterator[Row]]]:
             return
         try:
             secret, tip = bytes.fromhex(line["secret"]), bytes.fromhex(line["head"])
-            name, uid = checks.scope_name(line["scope"]), checks.name(line["uid"], "uid")
-            head = _Head(name, uid, secret, int(line["events"]), tip)
-        except (KeyError, TypeError, ValueError):
+            name, uid = checks.scope_name(line["scope"]), bytes.fromhex(line["uid"]).hex()
+            head = _Head(name, uid, secret, min(int(line["events"]), 2**62), tip)
+        except (KeyError, TypeError, ValueError, OverflowError):
             raise InvalidArgumentError(f"{path}, line {number}: expected a scope.") from None
         rows = _rows(path, head, islice(lines, max(head.seq, 0)))
         yield head, rows
@@ -193,4 +202,17 @@ def _line(value: dict[str, Any]) -> bytes:
 def _path(path: object) -> Path:
     if not isinstance(path, str | os.PathLike):
         raise InvalidArgumentError(f"path must name a file, not {type(path).__name__}.")
-    return Path(path).expanduser()
+    try:
+        return Path(path).expanduser().resolve()
+    except (OSError, ValueError, RuntimeError) as error:
+        raise InvalidArgumentError(f"{os.fspath(path)!r:.200} is no usable path: {error}") from None
+
+
+def _target(log: EventLog, path: object) -> Path:
+    """The export replaces its target, which must be neither a device nor the log itself."""
+    target, folder = _path(path), log.database.folder
+    if os.path.exists(target) and not target.is_file():  # noqa: PTH110 (never raises)
+        raise InvalidArgumentError(f"{target} is not a regular file. Name a file to write.")
+    if folder and target.parent == folder.resolve() and target.name.lower().startswith("log.db"):
+        raise InvalidArgumentError(f"{target} is the store's own log. Name another file.")
+    return target

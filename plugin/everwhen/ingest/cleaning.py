@@ -9,6 +9,13 @@ from everwhen.model import checks, limits
 from everwhen.model.errors import InvalidArgumentError
 
 
+def valid_unicode(text: str) -> str:
+    """Text with lone surrogates replaced, since nothing downstream could encode them."""
+    if text.isascii():
+        return text
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
 class Cleaner:
     """Cleans text, names and JSON values alike."""
 
@@ -20,9 +27,8 @@ class Cleaner:
         self._redactor = None if redact is False else Redactor(() if redact is True else redact)
 
     def text(self, text: str) -> str:
-        """Text with lone surrogates replaced, since nothing downstream could encode them."""
-        if not text.isascii():
-            text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        """Valid and redacted text."""
+        text = valid_unicode(text)
         return self._redactor.text(text) if self._redactor else text
 
     def name(self, value: object, label: str) -> str | None:

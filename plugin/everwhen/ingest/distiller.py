@@ -7,7 +7,9 @@ The reply is one JSON object, in which `turns` are the numbers that the prompt g
                 "date": null, "replaces": true}]}
 """
 
+import asyncio
 import datetime
+import inspect
 import json
 from collections.abc import Callable, Sequence
 from typing import Annotated, Any, Protocol
@@ -141,4 +143,6 @@ def read_reply(reply: str, turns: Sequence[Event], cleaner: Cleaner) -> Payload:
 
 
 def _text_of(reply: object) -> str:
+    if inspect.iscoroutine(reply):  # Each call has a thread of its own, so no loop is running.
+        reply = asyncio.run(reply)
     return json.dumps(reply) if isinstance(reply, dict) else str(getattr(reply, "text", reply))

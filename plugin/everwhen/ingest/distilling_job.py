@@ -75,13 +75,13 @@ class DistillingJob:
         payload = {"turns": [turn.id for turn in turns], **self._distil(turns)}
         if turns[0].session is not None:
             payload["session"] = turns[0].session
-        if self.stopped or self._log.scope(name) is None:
+        if self.stopped:
             return
-        with self._log.write(name) as transaction:
-            stored = transaction.at([turn.seq for turn in turns])
-            if {row.id for row in stored if row.payload} == set(
-                payload["turns"]
-            ):  # None forgotten.
+        with self._log.amend(name) as transaction:
+            if transaction is None:
+                return
+            unforgotten = {row.id for row in transaction.at([t.seq for t in turns]) if row.payload}
+            if unforgotten == set(payload["turns"]):
                 transaction.append("distilled", payload)
         self._wrote(transaction.scope)
 
@@ -96,7 +96,7 @@ class DistillingJob:
             except Exception as error:  # It is the user's model, and may raise anything.
                 problem = f"{type(error).__name__}: {error}"
         _logger.warning(
-            "The distiller failed %d times on %d turns, which stay recallable as they are (%.300s).",
+            "The distiller failed %d times on %d turns, which can still be recalled (%.300s).",
             *(TRIES, len(turns), problem),
         )
         return {"observations": [], "facts": [], "failed": True}

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 from uuid import UUID
 
-from everwhen.ingest.cleaning import Cleaner
+from everwhen.ingest.cleaning import Cleaner, valid_unicode
 from everwhen.log.chain import Payload
 from everwhen.model import checks, limits
 from everwhen.model.errors import InvalidArgumentError
@@ -13,7 +13,10 @@ from everwhen.model.times import iso_time, parse_time
 
 _ROLES = {
     **{role: role for role in ("user", "assistant", "system", "tool")},
-    "human": "user", "ai": "assistant", "developer": "system", "function": "tool",
+    "human": "user",
+    "ai": "assistant",
+    "developer": "system",
+    "function": "tool",
 }
 _TEXT_BLOCKS = ("text", "input_text", "output_text")
 
@@ -109,7 +112,7 @@ def _tool_call(call: object, cleaner: Cleaner) -> dict[str, str | None]:
             arguments = cleaner.text(arguments)
     if not isinstance(arguments, str):
         value = cleaner.json(arguments or {}, "a tool call's arguments", limits.TEXT_CHARACTERS)
-        arguments = json.dumps(value, ensure_ascii=False)
+        arguments = valid_unicode(json.dumps(value, ensure_ascii=False))
     return {
         "id": _id(call.get("id") or None, "a tool call's id"),
         "name": cleaner.name(function.get("name") or "", "a tool call's name"),

@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import islice
 from typing import Any
 
 from everwhen.ingest.cleaning import Cleaner
@@ -182,17 +183,18 @@ class Writer:
                 f"messages must be a list of dicts, not {type(messages).__name__}."
             )
         default_at, payloads, size = _or_now(at, "at"), [], 0
-        for number, message in enumerate(messages):
+        listed = list(islice(messages, limits.BATCH_MESSAGES + 1))
+        # Plain text is measured first, so that a refusal does not wait for redaction.
+        contents = (one.get("content") for one in listed if isinstance(one, Mapping))
+        _check_batch(len(listed), sum(len(one) for one in contents if isinstance(one, str)))
+        for number, message in enumerate(listed):
             try:
                 payload = message_payload(message, self._cleaner, session, default_at)
             except InvalidArgumentError as error:
                 raise InvalidArgumentError(f"messages[{number}]: {error}") from None
             size += len(payload["text"])
-            if number >= limits.BATCH_MESSAGES or size > limits.BATCH_CHARACTERS:
-                raise InvalidArgumentError(
-                    f"A batch holds at most {limits.BATCH_MESSAGES:,} messages and "
-                    f"{limits.BATCH_CHARACTERS:,} characters. Split it; nothing was written."
-                )
+            size += sum(len(call["arguments"]) for call in payload.get("tool_calls", ()))
+            _check_batch(len(listed), size)
             if not is_blank(payload):
                 payloads.append(payload)
         return payloads
@@ -220,6 +222,14 @@ class Writer:
         if appended := transaction.scope.seq - before:
             self.written += appended
             self._wrote(transaction.scope)
+
+
+def _check_batch(messages: int, characters: int) -> None:
+    if messages > limits.BATCH_MESSAGES or characters > limits.BATCH_CHARACTERS:
+        raise InvalidArgumentError(
+            f"A batch holds at most {limits.BATCH_MESSAGES:,} messages and "
+            f"{limits.BATCH_CHARACTERS:,} characters. Split it; nothing was written."
+        )
 
 
 def _or_now(when: When | None, label: str) -> int:

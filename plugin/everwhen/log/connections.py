@@ -1,59 +1,63 @@
 """A pool of SQLite connections that never crosses a fork."""
 
-import os
 import sqlite3
 import threading
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from everwhen.log.forks import unforked
+
 _MOST_IDLE = 4
 
-# A child inherits SQLite's belief that it holds the parent's file locks, but not the locks, and
-# could then lose commits. So a fork waits until no connection is in use, and closes them all.
-_state = threading.Condition()
 _pools: "weakref.WeakSet[ConnectionPool]" = weakref.WeakSet()
 
 
 class ConnectionPool:
-    """Lends each caller a connection of its own."""
+    """Lends each caller a connection of its own. A fork never finds one of its locks held."""
 
     def __init__(self, connect: Callable[[], sqlite3.Connection]) -> None:
         self._connect = connect
         self._idle: list[sqlite3.Connection] = []
         self._lent = 0
+        self._state = threading.Condition()
         self.closed = False
-        # Taken only while a connection is lent, so a fork never finds it held.
-        self.write_turn = threading.Lock()
-        with _state:
+        self.write_turn = threading.Lock()  # Take it only while a connection is lent.
+        with unforked:
             _pools.add(self)
         weakref.finalize(self, _close_all, self._idle)
 
     @contextmanager
     def lend(self) -> Iterator[sqlite3.Connection]:
         """An idle connection, or a new one."""
-        with _state:
-            self._lent += 1
-            connection = self._idle.pop() if self._idle else None
-        try:
-            connection = connection or self._connect()
-            yield connection
-        finally:
-            with _state:
-                if connection is not None:
-                    if self.closed or connection.in_transaction or len(self._idle) >= _MOST_IDLE:
-                        connection.close()
-                    else:
-                        self._idle.append(connection)
-                self._lent -= 1
-                _state.notify_all()
+        with unforked:
+            with self._state:
+                self._lent += 1
+                connection = self._idle.pop() if self._idle else None
+            try:
+                connection = connection or self._connect()
+                yield connection
+            finally:
+                self._take_back(connection)
 
     def close(self) -> None:
         """Close the idle connections now, and wait briefly for the lent ones."""
-        with _state:
+        with unforked, self._state:
             self.closed = True
-            _state.wait_for(lambda: not self._lent, timeout=5)
+            self._state.wait_for(lambda: not self._lent, timeout=5)
             _close_all(self._idle)
+
+    def _take_back(self, connection: sqlite3.Connection | None) -> None:
+        with self._state:
+            self._lent -= 1
+            if self.closed:
+                self._state.notify_all()
+            if connection is None:
+                return
+            if self.closed or connection.in_transaction or len(self._idle) >= _MOST_IDLE:
+                connection.close()
+            else:
+                self._idle.append(connection)
 
 
 def _close_all(connections: list[sqlite3.Connection]) -> None:
@@ -61,19 +65,10 @@ def _close_all(connections: list[sqlite3.Connection]) -> None:
         connections.pop().close()
 
 
-def _before_fork() -> None:
-    _state.acquire()
-    _state.wait_for(lambda: not any(pool._lent for pool in _pools), timeout=120)
-    for pool in _pools:
+def _close_every_pool() -> None:
+    """A child inherits SQLite's belief that it holds file locks, but not the locks themselves."""
+    for pool in list(_pools):
         _close_all(pool._idle)
 
 
-def _in_child() -> None:
-    global _state
-    _state = threading.Condition()
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(
-        before=_before_fork, after_in_parent=lambda: _state.release(), after_in_child=_in_child
-    )
+unforked.before_each_fork(_close_every_pool)

@@ -51,6 +51,9 @@ class Connection(Protocol):
     def lock(self, key: bytes) -> None:
         """Keep out, until this transaction ends, every writer that locks the same key."""
 
+    def lock_all(self) -> None:
+        """Keep out, until this transaction ends, every writer that locks any key."""
+
 
 class Database(Protocol):
     """SQLite or PostgreSQL. Every failure surfaces as a StoreError."""

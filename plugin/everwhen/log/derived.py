@@ -14,7 +14,7 @@ DISTILLER = "distiller"
 
 
 class StoredEncoding(NamedTuple):
-    """The encoder's output for one part of an event. `digest` is that of the text."""
+    """The encoder's output for one part of an event. `digest` covers its text and `body`."""
 
     seq: int
     part: int
@@ -105,7 +105,22 @@ def save_encodings(
         "INSERT INTO encodings (scope, space, seq, part, digest, body) VALUES (?, ?, ?, ?, ?, ?)",
         [(rows.scope.id, space, *one) for one in made if one.seq not in erased],
     )
+    rows.db.rows(  # If these replace damaged ones, Chroma must be given them again.
+        "UPDATE progress SET position = ? WHERE scope = ? AND projection LIKE ? AND position > ?",
+        (after, rows.scope.id, f"chroma % encoder {space} %", after),
+    )
     return erased
+
+
+def outer_encodings(rows: ScopeRows, space: int, through: int) -> list[StoredEncoding]:
+    """The first and the last encoding up to an event."""
+    sql = (
+        "SELECT seq, part, digest, body FROM encodings "
+        "WHERE scope = ? AND seq <= ? AND space = ? AND body IS NOT NULL ORDER BY seq {} LIMIT 1"
+    )
+    values = (rows.scope.id, through, space)
+    found = (row for order in ("ASC", "DESC") for row in rows.db.rows(sql.format(order), values))
+    return list(map(StoredEncoding._make, found))
 
 
 def parts_of(rows: ScopeRows, space: int, seq: int) -> list[int]:
@@ -131,6 +146,7 @@ def wipe(rows: ScopeRows, seqs: Sequence[int]) -> None:
 
 def start_over(db: Connection) -> None:
     """Make every index read the log again. Encodings stay, to be reused."""
+    db.lock_all()
     db.rows("UPDATE segments SET body = NULL")
     db.rows("DELETE FROM progress WHERE projection <> ?", (DISTILLER,))
     db.rows("UPDATE scopes SET epoch = epoch + 1")
@@ -138,6 +154,7 @@ def start_over(db: Connection) -> None:
 
 def drop_wiped(db: Connection) -> None:
     """Delete the emptied rows. A vacuum must follow."""
+    db.lock_all()
     db.rows("DELETE FROM segments WHERE body IS NULL")
     db.rows("DELETE FROM encodings WHERE body IS NULL")
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from everwhen.log import chain, derived
 from everwhen.log.chain import Row
 from everwhen.log.event_log import EventLog, ScopeRows, Transaction
-from everwhen.log.journal import resolve
+from everwhen.log.journal import current_document, resolve
 from everwhen.log.payloads import read_payload
 
 
@@ -33,10 +33,14 @@ class Eraser:
         )
 
     def document(self, source: str) -> int:
-        """Erase a document under all the names that it has had."""
-        return self._erase(
-            lambda rows: rows.where(session_tag=chain.source_tag(rows.scope.secret, source))
-        )
+        """Erase the document that has this source, or else any that had it before a rename."""
+
+        def select(rows: ScopeRows) -> list[Row]:
+            if current := current_document(rows, source):
+                return [current]
+            return rows.where(session_tag=chain.source_tag(rows.scope.secret, source))
+
+        return self._erase(select)
 
     def scope(self) -> int:
         """Erase everything, and the scope's name. Its chain stays, nameless."""
@@ -44,8 +48,8 @@ class Eraser:
 
     def _erase(self, select: Callable[[ScopeRows], list[Row]], with_name: bool = False) -> int:
         doomed: list[Row] = []
-        if self._log.scope(self._scope) is not None:
-            with self._log.write(self._scope) as transaction:
+        with self._log.amend(self._scope) as transaction:
+            if transaction is not None:
                 doomed = select(transaction)
                 if not with_name:
                     doomed = _with_distilled(transaction, _with_revisions(transaction, doomed))

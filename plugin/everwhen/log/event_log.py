@@ -37,7 +37,9 @@ class ScopeRows:
         if last is None:
             found = self.db.rows(f"{sql} ORDER BY seq", values)
         else:
-            found = self.db.rows(f"{sql} ORDER BY seq DESC LIMIT ?", [*values, last])[::-1]
+            found = self.db.rows(f"{sql} ORDER BY seq DESC LIMIT ?", [*values, min(last, 2**62)])[
+                ::-1
+            ]
         return list(map(Row._make, found))
 
     def at(self, seqs: Sequence[int]) -> list[Row]:
@@ -139,13 +141,18 @@ class EventLog:
         with self.database.write() as db:
             db.lock(_name_hash(name))
             before = _named(db, name) or _create(db, name, origin)
-            transaction = Transaction(db, before)
-            yield transaction
-            if (head := transaction.scope) != before:
-                db.rows(
-                    "UPDATE scopes SET seq = ?, hash = ?, recorded_at = ?, epoch = ? WHERE id = ?",
-                    (head.seq, head.hash, head.recorded_at, head.epoch, head.id),
-                )
+            yield (transaction := Transaction(db, before))
+            _save_head(transaction, before)
+
+    @contextmanager
+    def amend(self, name: str) -> Iterator[Transaction | None]:
+        """As `write`, but None if there is no such scope: a forgotten name must not come back."""
+        with self.database.write() as db:
+            db.lock(_name_hash(name))
+            before = _named(db, name)
+            yield (transaction := Transaction(db, before) if before else None)
+            if transaction and before:
+                _save_head(transaction, before)
 
     @contextmanager
     def beside(self, scope: Scope) -> Iterator[ScopeRows]:
@@ -153,6 +160,14 @@ class EventLog:
         with self.database.write() as db:
             db.lock(_name_hash(scope.name or ""))
             yield ScopeRows(db, _numbered(db, scope.id))
+
+
+def _save_head(transaction: Transaction, before: Scope) -> None:
+    if (head := transaction.scope) != before:
+        transaction.db.rows(
+            "UPDATE scopes SET seq = ?, hash = ?, recorded_at = ?, epoch = ? WHERE id = ?",
+            (head.seq, head.hash, head.recorded_at, head.epoch, head.id),
+        )
 
 
 def _open(location: object) -> Database:
@@ -169,6 +184,8 @@ def _open(location: object) -> Database:
         from everwhen.log.postgres import PostgresDatabase
 
         return PostgresDatabase(location)
+    if str(location).startswith(("postgresql:", "postgres:")):
+        raise InvalidArgumentError("Give a postgresql:// URL as a string, with both slashes.")
     if location == ":memory:":
         raise InvalidArgumentError(
             "A store is always on disk. Name a folder, a temporary one even."

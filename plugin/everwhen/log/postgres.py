@@ -4,6 +4,7 @@ import hashlib
 import os
 import secrets
 import threading
+import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -22,6 +23,17 @@ except ImportError as error:
 _Raw = psycopg.Connection[tuple[Any, ...]]
 _PATIENCE_SECONDS = 15
 _MOST_CONNECTIONS = 10
+# Each end notices within a minute that the other's host is gone, so its locks are released.
+_KEEPALIVES = {"keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
+# ANALYZE would copy samples of these columns into pg_statistic, where no erasure reaches.
+_UNSAMPLED = {
+    "names": ("name_hash", "name", "secret"),
+    "events": ("salt", "payload"),
+    "segments": ("body",),
+    "encodings": ("digest", "body"),
+}
+
+_connections: "weakref.WeakSet[_Raw]" = weakref.WeakSet()
 
 
 class _Connection:
@@ -37,7 +49,11 @@ class _Connection:
             cursor.executemany(sql.replace("?", "%s").encode(), parameters)
 
     def lock(self, key: bytes) -> None:
-        self.rows("SELECT pg_advisory_xact_lock(?)", (_lock_number(key),))
+        sql = "SELECT pg_advisory_xact_lock_shared(?), pg_advisory_xact_lock(?)"
+        self.rows(sql, (_lock_number(b"all"), _lock_number(key)))
+
+    def lock_all(self) -> None:
+        self.rows("SELECT pg_advisory_xact_lock(?)", (_lock_number(b"all"),))
 
 
 class PostgresDatabase:
@@ -56,13 +72,15 @@ class PostgresDatabase:
         host = ":".join(str(parts[part]) for part in ("host", "port") if part in parts)
         self.label = f"postgresql://{host}/{parts.get('dbname', '')}"
         self._url = url
-        self._options: dict[str, Any] = {"autocommit": True}
-        self._options["connect_timeout"] = parts.get("connect_timeout", _PATIENCE_SECONDS)
+        defaults = {"connect_timeout": _PATIENCE_SECONDS, **_KEEPALIVES}
+        self._options: dict[str, Any] = {k: v for k, v in defaults.items() if k not in parts}
+        self._options["autocommit"] = True
         # A child keeps its parent's pool but never touches it: closing it would cut the parent off.
         self._pools: dict[int, ConnectionPool[_Raw]] = {}
         self._lease_slots: dict[int, threading.Semaphore] = {}
         self._closed = False
         self._create_or_check()
+        weakref.finalize(self, _close_pool, self._pools, 0)
 
     @contextmanager
     def read(self, *, snapshot: bool = False) -> Iterator[_Connection]:
@@ -108,8 +126,7 @@ class PostgresDatabase:
 
     def close(self) -> None:
         self._closed = True
-        if pool := self._pools.pop(os.getpid(), None):
-            pool.close()
+        _close_pool(self._pools, 5)
 
     def _create_or_check(self) -> None:
         # Outside the pool, which would hide the server's reason behind a time-out.
@@ -124,6 +141,9 @@ class PostgresDatabase:
                 if not db.rows(tables):
                     key, serial = "BIGINT PRIMARY KEY", "BIGSERIAL PRIMARY KEY"
                     create_tables(db, secrets.token_hex(8), blob="BYTEA", serial=serial, key=key)
+                    for table, columns in _UNSAMPLED.items():
+                        changes = (f"ALTER {column} SET STATISTICS 0" for column in columns)
+                        db.rows(f"ALTER TABLE {table} {', '.join(changes)}")
                 check_format(db, f"The store at {self.label}")
 
     @contextmanager
@@ -170,7 +190,27 @@ class PostgresDatabase:
             raise StoreError(f"The store at {self.label} failed: {error}".strip()) from error
 
 
+def _close_pool(pools: dict[int, ConnectionPool[_Raw]], seconds: float) -> None:
+    if pool := pools.get(os.getpid()):
+        pool.close(seconds)
+
+
+def _let_go_in_child() -> None:
+    """A child's copy of a socket would keep its parent's locks alive after the parent's death."""
+    for raw in list(_connections):
+        with suppress(psycopg.Error, OSError), open(os.devnull, "rb") as nothing:  # noqa: PTH123
+            os.dup2(nothing.fileno(), raw.fileno(), inheritable=False)
+    _connections.clear()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_let_go_in_child)
+
+
 def _configure(raw: _Raw) -> None:
+    _connections.add(raw)
+    for name, value in _KEEPALIVES.items():
+        raw.execute(f"SET tcp_{name} = {value}".encode())
     raw.execute("SET search_path = everwhen")
     raw.execute("SET default_transaction_isolation = 'read committed'")
     if raw.execute("SHOW synchronous_commit").fetchone() == ("off",):

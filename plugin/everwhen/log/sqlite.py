@@ -5,19 +5,21 @@ import os
 import secrets
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from everwhen.log.connections import ConnectionPool
 from everwhen.log.database import check_format, create_tables
+from everwhen.log.forks import unforked
 from everwhen.model.errors import StoreError
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 _PATIENCE_SECONDS = 120
+_TRY_MILLISECONDS = 250
 _ADVICE = {
     "SQLITE_FULL": "The disk is full. Free some space and try again; nothing was lost.",
     "SQLITE_IOERR": "The disk may be full or failing. Earlier writes are safe.",
@@ -42,13 +44,16 @@ class _Connection:
     def lock(self, key: bytes) -> None:
         """SQLite has one writer at a time, whatever the key."""
 
+    def lock_all(self) -> None:
+        """A transaction has the whole file already."""
+
 
 class SqliteDatabase:
     """A folder store. Readers never wait, and a commit has reached the disk when it returns."""
 
     def __init__(self, folder: Path) -> None:
         self.label = str(folder)
-        self._folder = folder.expanduser().absolute()
+        self._folder = Path(os.path.expanduser(folder)).absolute()  # noqa: PTH111 (never raises)
         self.folder: Path | None = self._folder
         self._pool = ConnectionPool(functools.partial(_connect, _prepare(self._folder)))
         try:
@@ -118,18 +123,22 @@ class SqliteDatabase:
                 raise StoreError(f"{self.label} holds a log.db that is no everwhen log.")
             check_format(db, f"The store at {self.label}")
 
-    def _retry(self, pragma: str, succeeded: Any) -> bool:
-        """These pragmas give up at once when another process runs them too."""
+    def _retry(self, pragma: str, succeeded: Callable[[tuple[Any, ...]], bool]) -> bool:
+        """Writers wait while a checkpoint waits for a reader, so each try is a short one."""
         deadline = time.monotonic() + _PATIENCE_SECONDS
-        with self._connection() as raw:
-            while time.monotonic() < deadline:
+        while time.monotonic() < deadline:
+            started = time.monotonic()
+            with self._connection() as raw, self._pool.write_turn:
+                raw.execute(f"PRAGMA busy_timeout = {_TRY_MILLISECONDS}")
                 try:
                     if succeeded(raw.execute(pragma).fetchone()):
                         return True
                 except sqlite3.OperationalError as error:
                     if not error.sqlite_errorname.startswith("SQLITE_BUSY"):
                         raise
-                time.sleep(0.01)
+                finally:
+                    raw.execute(f"PRAGMA busy_timeout = {_PATIENCE_SECONDS * 1000}")
+            time.sleep(min(max(time.monotonic() - started, 0.01), 0.5))
         return False
 
     @contextmanager
@@ -147,7 +156,8 @@ class SqliteDatabase:
 
 def try_lock(path: Path) -> "BaseFileLock | None":
     """Take a file lock if it is free. The system releases it when its process dies."""
-    from filelock import FileLock, Timeout
+    with unforked:
+        from filelock import FileLock, Timeout
 
     if not path.parent.is_dir():  # FileLock would bring a deleted store's folder back.
         raise StoreError(f"The store's folder {path.parent} is gone.")
@@ -159,6 +169,16 @@ def try_lock(path: Path) -> "BaseFileLock | None":
     except OSError as error:
         raise StoreError(f"Can't lock {path}: {error.strerror}.") from error
     return lock
+
+
+def sync_folder(folder: Path) -> None:
+    """Make a new name in a folder survive a power cut, where the system offers that."""
+    with suppress(OSError):
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)
 
 
 def _prepare(folder: Path) -> Path:
@@ -177,6 +197,7 @@ def _prepare(folder: Path) -> Path:
     try:
         # Exclusive, because closing any other handle on the file would drop SQLite's locks.
         path.touch(mode=0o600, exist_ok=False)
+        sync_folder(folder.parent)
     except FileExistsError:
         pass
     except OSError as error:
