@@ -50,6 +50,7 @@ def test_upkeep_loses_nothing(model, run, command):
     run("add", "The boiler was serviced")
 
     assert run(command).status == 0
+    assert run("facts").status == 0  # It opens the store with no encoder, which must undo nothing.
     assert run("stats", "--json").json["vectors"] == 1
     assert "boiler" in run("recall", "boiler").out
 

@@ -66,7 +66,7 @@ def speed(workload: Workload, systems: Sequence[str], scratch: Path) -> Findings
     alone = encoder_seconds / len(workload.haystacks)
     calls = {call: {n: latency(seconds[n][call]) for n in systems} for call in ("add", "recall")}
     return Findings(
-        {"turns": len(stored), "turns_encoded": len(encoded), "text_encoded_percent": share},
+        {"turns": len(stored), "texts_encoded": len(encoded), "text_encoded_percent": share},
         {
             "index_seconds": {name: round(value, 3) for name, value in index.items()},
             "encoder_alone_seconds": round(alone, 3),
@@ -155,15 +155,21 @@ def _filled(
         yield system
 
 
-def _texts_encoded(haystack: Case, scratch: Path) -> list[str]:
-    """What a memory hands its embedder for this haystack."""
-    seen: list[str] = []
+class _Recorder:
+    name = "recorder"
 
-    def record(texts: Sequence[str]) -> list[list[float]]:
-        seen.extend(texts)
+    def __init__(self) -> None:
+        self.seen: list[str] = []
+
+    def embed(self, texts: Sequence[str]) -> list[list[float]]:
+        self.seen += texts
         return [[1.0, float(len(text))] for text in texts]
 
-    with Memory(tempfile.mkdtemp(dir=scratch), embedder=record) as memory:
+
+def _texts_encoded(haystack: Case, scratch: Path) -> list[str]:
+    """What a memory hands its embedder for this haystack."""
+    recorder = _Recorder()
+    with Memory(tempfile.mkdtemp(dir=scratch), embedder=recorder) as memory:
         remember(memory, haystack.sessions)
         memory.flush()
-    return seen
+    return recorder.seen

@@ -40,7 +40,7 @@ def command(
     settings = {"data": data, "size": size, "limit": limit, "sample": sample}
     report = Report("vectors", settings, out=out, as_json=as_json)
     path = formats.locate(data, sample=sample, benchmark=None if data or sample else "longmemeval")
-    sizes = sorted(set(size or ([100] if sample else _SIZES)))
+    sizes = sorted(set(size or ([50] if sample else _SIZES)))
     texts, answers = _read(path, sizes[-1], limit)
 
     questions = _embed([question.text for question in answers.questions], "Questions")

@@ -7,11 +7,14 @@ from statistics import fmean
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from everwhen_evals.report import latency, percent
 from everwhen_evals.terminal import Table, progress
 from everwhen_evals.vectors import exact
 from everwhen_evals.vectors.exact import Floats
+
+Search = Callable[[Floats], list[int]]
 
 # As everwhen configures its collections. A test holds the two together.
 HNSW = {"space": "cosine", "ef_construction": 100, "ef_search": 200, "max_neighbors": 16}
@@ -76,13 +79,13 @@ def table(found: dict[str, Any]) -> Table:
     columns = ["vectors", "filter keeps", "strict", "tie-aware", f"floor {FLOOR_PERCENT}"]
     return Table(
         "Chroma's recall@10 against exact search, percent",
-        [*columns, "Chroma p50 ms", "exact scan p50 ms"],
+        [*columns, "Chroma p50 ms", "one-thread exact scan p50 ms"],
         rows,
         decimals=2,
     )
 
 
-def _search(collection: Any, tenants: int) -> Callable[[Floats], list[int]]:
+def _search(collection: Any, tenants: int) -> Search:
     where = None if tenants == 100 else {"tenant": {"$lt": tenants}}
 
     def search(question: Floats) -> list[int]:
@@ -93,16 +96,21 @@ def _search(collection: Any, tenants: int) -> Callable[[Floats], list[int]]:
 
 
 def _compare(
-    search: Callable[[Floats], list[int]], vectors: Floats, allowed: Any, questions: Floats
+    search: Search, vectors: Floats, allowed: NDArray[np.bool_], questions: Floats
 ) -> dict[str, Any]:
     kept = vectors if allowed.all() else vectors[allowed]
     place = {int(row): n for n, row in enumerate(np.flatnonzero(allowed))}
+
+    def scores(question: Floats) -> Floats:
+        # Not `@`, whose threads would compete with Chroma's.
+        products: Floats = np.einsum("ij,j->i", kept, question)
+        return products
+
     search(questions[0])
-    # In separate loops, since NumPy's threads spin for a while and would slow Chroma's.
     answers = [_clocked(search, question) for question in questions]
-    scans = [_clocked(lambda one: exact.best(kept @ one), question) for question in questions]
+    scans = [_clocked(lambda one: exact.best(scores(one)), question) for question in questions]
     recalls = [
-        exact.recall([place[row] for row in rows], kept @ question)
+        exact.recall([place[row] for row in rows], scores(question))
         for (rows, _), question in zip(answers, questions, strict=True)
     ]
     return {
@@ -113,6 +121,6 @@ def _compare(
     }
 
 
-def _clocked(search: Callable[[Floats], list[int]], question: Floats) -> tuple[list[int], float]:
+def _clocked(search: Search, question: Floats) -> tuple[list[int], float]:
     started = time.perf_counter()
     return search(question), time.perf_counter() - started

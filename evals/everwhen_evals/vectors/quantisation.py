@@ -59,12 +59,11 @@ def measure(history: Case) -> dict[str, Any]:
         }
 
     sentence, token = by_sentence(vectors), by_token(tokens)
-    signs = np.where(tokens > 0, np.float32(1), np.float32(-1))
     forms = {
         "sentence vector, float32": row(sentence, sentence, vectors.nbytes),
         "sentence vector, int8": row(by_sentence(as_int8(vectors)), sentence, vectors.size),
         "token states, float32": row(token, token, tokens.nbytes),
-        "token states, sign bits": row(by_token(signs), token, tokens.size / 8),
+        "token states, sign bits": row(by_token(as_signs(tokens)), token, tokens.size / 8),
     }
     return {"turns": len(turns), "questions": len(asked), "forms": forms}
 
@@ -83,6 +82,11 @@ def as_int8(vectors: Floats) -> Floats:
     """Each vector rounded to whole numbers, after scaling its largest component to 127."""
     rounded: Floats = np.rint(vectors * (127 / np.abs(vectors).max(axis=1, keepdims=True)))
     return rounded
+
+
+def as_signs(states: Floats) -> Floats:
+    """One bit a dimension, as 1 or -1."""
+    return np.where(states > 0, np.float32(1), np.float32(-1))
 
 
 def token_states(texts: Sequence[str]) -> list[Floats]:
