@@ -97,7 +97,11 @@ def run(arguments: Sequence[str]) -> None:
         _drop_unwritable_output()
         if error.errno == errno.EPIPE:
             sys.exit(1)
-        _fail(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+        _fail(
+            f"{error.filename}: {error.strerror}."
+            if error.filename
+            else f"{error.strerror or error}."
+        )
 
 
 def _fail(message: str) -> NoReturn:

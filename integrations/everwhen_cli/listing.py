@@ -11,7 +11,8 @@ _SHOWN_CHARACTERS = 800
 def print_hits(hits: Sequence[Hit], *, explain: bool = False) -> None:
     """Each hit's rank, citation, time and origin, with its text indented beneath."""
     for rank, hit in enumerate(hits, 1):
-        origin = [terminal.moment(hit.at), hit.speaker or hit.role or hit.kind, hit.session]
+        author = (hit.speaker or hit.role) if hit.kind == "message" else hit.kind
+        origin = [terminal.moment(hit.at), author, hit.session]
         terminal.result(
             f"{rank:>2}. ",
             (terminal.one_line(hit.citation), "cyan"),

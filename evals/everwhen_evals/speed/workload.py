@@ -25,7 +25,8 @@ class Workload:
     @classmethod
     def read(cls, path: Path, haystacks: int, questions: int) -> "Workload":
         """Read no more of the file than is needed."""
-        whole, cut = [], []
+        whole: list[Case] = []
+        cut: list[Case] = []
         for case in islice(select(longmemeval.read(path), "dev"), max(haystacks + 1, questions)):
             if len(cut) <= haystacks:
                 whole.append(case)

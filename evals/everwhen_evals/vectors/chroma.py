@@ -29,11 +29,12 @@ _FILTERS = {"all": 100, "half": 50, "a tenth": 10, "a hundredth": 1}
 def measure(vectors: Floats, questions: Floats, sizes: Sequence[int]) -> dict[str, Any]:
     """Recall and time at each size, under each filter."""
     import chromadb
+    from chromadb.config import Settings
 
     tenants = np.arange(len(vectors)) // _RUN % 100
     found: dict[str, Any] = {}
     with tempfile.TemporaryDirectory(prefix="everwhen-vectors-", ignore_cleanup_errors=True) as at:
-        client: Any = chromadb.PersistentClient(at, chromadb.Settings(anonymized_telemetry=False))
+        client: Any = chromadb.PersistentClient(at, Settings(anonymized_telemetry=False))
         try:
             collection = client.create_collection(
                 "vectors", embedding_function=None, configuration={"hnsw": HNSW}

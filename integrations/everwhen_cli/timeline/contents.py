@@ -20,8 +20,8 @@ def page_contents(memory: Memory) -> dict[str, Any]:
     index = {folded: number for number, folded in enumerate(names)}
 
     mentions: dict[str, set[str]] = {folded: set() for folded in names}
-    for record, entity, predicate in graph.edges(data="predicate"):
-        if predicate == "mentions" and graph.nodes[record]["kind"] != "entity":
+    for record, entity, edge in graph.edges(data=True):
+        if edge["predicate"] == "mentions" and graph.nodes[record]["kind"] != "entity":
             mentions.get(entity.casefold(), set()).add(record)
 
     @functools.cache

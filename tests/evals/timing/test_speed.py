@@ -30,7 +30,7 @@ def test_a_whole_run_reports_every_goal_from_its_own_timings(evaluate, monkeypat
     )
     assert [holds["turns"] for holds in results["scale"].values()] == [3, 30]
     assert results["scopes"]["sessions"] == 3
-    assert 0 < results["peers"]["texts_encoded"]
+    assert results["peers"]["texts_encoded"] > 0
     assert all(one["turn recall@10"] > 50 for one in results["quality"]["systems"].values())
 
 
