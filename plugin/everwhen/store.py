@@ -94,10 +94,6 @@ class Store:
         projections.wipe_vectors("rebuild")
         with self.log.database.write() as db:
             derived.start_over(db)
-        for scope in self.log.scopes():
-            if scope.name is not None and scope.seq >= derived.BLOCK:
-                with projections.scopes.open(scope.name):  # Loading it saves its segments.
-                    pass
         projections.flush()
 
     def compact(self) -> None:

@@ -51,7 +51,23 @@ class AnchorIndex:
             return same
         if letters and letters in self._families:  # It is spelt right; this one just doesn't exist.
             return [key for key in agreeing if key.startswith("|")]
-        return _misspelt(letters, digits, agreeing)
+        if digits:
+            return self.misspelt(asked) or _loosely_labelled(letters, digits, agreeing)
+        return self.misspelt(asked) if len(letters) > 5 else []
+
+    def misspelt(self, asked: str) -> list[str]:
+        """The one stored key, if there is just one, that differs by a typo in its letters."""
+        letters = asked.partition("|")[0]
+        if letters in self._families:
+            return []
+        bucket = self._by_digits.get(_bucket(asked), [])
+        close = process.extract(asked, bucket, scorer=OSA.distance, score_cutoff=2, limit=20)
+        found = [
+            key
+            for key, _, _ in close
+            if _same_digits(asked, key) and _is_typo(letters, key.partition("|")[0])
+        ]
+        return found if len(found) == 1 else []
 
 
 def are_neighbours(asked: str, stored: str) -> bool:
@@ -73,7 +89,7 @@ def _bucket(key: str) -> str:
     letters, _, digits = key.partition("|")
     if letters == HEX:
         return HEX + digits[:_SHORTEST_HASH]
-    return digits.replace(".", "").lstrip("0") or f"{letters[:1]}{bool(digits)}"
+    return digits.replace(".", "").lstrip("0") or ("0" if digits else letters[:1])
 
 
 def _same_digits(asked: str, stored: str) -> bool:
@@ -90,20 +106,15 @@ def _is_typo(letters: str, other: str) -> bool:
 
 
 def _abbreviates(letters: str, other: str) -> bool:
-    """ "invoice 2024-0042" names INV-2024-0042."""
+    """As in "invoice 2024-0042" for INV-2024-0042."""
     short, long = sorted((letters, other), key=len)
-    return len(short) > 1 and long.startswith(short)
+    return len(short) > 1 and long.startswith(short) and len(short) < 4
 
 
-def _misspelt(letters: str, digits: str, agreeing: list[str]) -> list[str]:
-    if not digits:  # Only a single best guess will do: two would mix up two things.
-        close = process.extract(f"{letters}|", agreeing, scorer=OSA.distance, score_cutoff=2)
-        found = [key for key, _, _ in close if _is_typo(letters, key[:-1])]
-        return found if len(found) == 1 and len(letters) > 5 else []
-    for fits in (_is_typo, _abbreviates):
-        if found := [key for key in agreeing if fits(letters, key.partition("|")[0])]:
-            return found if len(found) == 1 else []
-    # A long number names its thing whatever word stands before it.
-    if len(digits) > 4 or (not letters and len(digits) > 2):
-        return [key for key in agreeing if not letters or len(digits) > 6 or key.startswith("|")]
-    return []
+def _loosely_labelled(letters: str, digits: str, agreeing: list[str]) -> list[str]:
+    """A label may be spelt out or left out, and a long number needs none."""
+    if found := [key for key in agreeing if _abbreviates(letters, key.partition("|")[0])]:
+        return found
+    if not letters:
+        return agreeing if len(digits) > 2 else []
+    return [key for key in agreeing if key.startswith("|") and len(digits) > 4]

@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from everwhen.index.passages import Claim
 from everwhen.index.records import Record
 from everwhen.index.timeline import Window, windows
 from everwhen.text.identifiers import find_identifiers
-from everwhen.text.words import name_key, predicate_key, split_words
+from everwhen.text.statements import predicate_words
+from everwhen.text.words import count_terms, name_key, predicate_key, split_words
 
 if TYPE_CHECKING:
     import networkx
@@ -16,6 +17,15 @@ if TYPE_CHECKING:
 Topic = tuple[str, str]  # A subject and a predicate.
 
 _LONGEST_NAME = 6  # Words. A longer value is a description, which no question will spell out.
+
+
+class Edge(NamedTuple):
+    """A claim, seen from one of its ends. `topic` is its predicate."""
+
+    row: int
+    topic: str
+    other: str
+    outgoing: bool
 
 
 def topic_of(claim: Claim) -> Topic:
@@ -36,6 +46,9 @@ class FactIndex:
         self.topics: dict[Topic, list[int]] = {}
         self.by_words: defaultdict[str, list[str]] = defaultdict(list)
         self.by_identifier: defaultdict[str, list[str]] = defaultdict(list)
+        self._by_length: defaultdict[int, list[str]] = defaultdict(list)
+        self._terms: dict[str, tuple[str, ...]] = {}
+        self._asked_by: dict[str, tuple[str, ...]] = {}
 
     def add(self, row: int, claim: Claim) -> None:
         """Note a claim."""
@@ -57,26 +70,44 @@ class FactIndex:
             self._graph = networkx.MultiDiGraph()
         for row in self._unlinked:
             if claim := self._records[row].claim:
-                ends = (
-                    self._node(self._graph, name) for name in (claim.subject, claim.value or "")
-                )
-                self._graph.add_edge(*ends, key=row)  # type: ignore[call-arg]
+                subject, value = (self._node(name) for name in (claim.subject, claim.value or ""))
+                self._graph.add_edge(subject, value, row, topic=predicate_key(claim.predicate))
         self._unlinked.clear()
         return self._graph
 
-    def edges(self, entity: str) -> Iterator[tuple[int, str, bool]]:
-        """Each claim's row, the entity at its other end, and whether `entity` is its subject."""
+    def edges(self, entity: str) -> Iterator[Edge]:
+        """The claims that an entity is part of, the newest neighbours first."""
         graph = self.graph
         for outgoing, adjacent in ((True, graph.succ[entity]), (False, graph.pred[entity])):
-            for other, rows in adjacent.items():
-                yield from ((int(row), other, outgoing) for row in rows)
+            for other in reversed(list(adjacent)):
+                for row, data in adjacent[other].items():
+                    yield Edge(int(row), data["topic"], other, outgoing)
 
-    def _node(self, graph: "networkx.MultiDiGraph[str]", name: str) -> str:
+    def names_like(self, name: str) -> list[str]:
+        """The keys of `by_words` that are about as long as a name."""
+        lengths = range(len(name) - 1, len(name) + 2)
+        return [known for length in lengths for known in self._by_length.get(length, ())]
+
+    def terms_of_node(self, node: str) -> tuple[str, ...]:
+        """The terms of an entity's name."""
+        return self._terms[node]
+
+    def terms_of_predicate(self, predicate: str) -> tuple[str, ...]:
+        """The terms by which a question may ask for a predicate."""
+        if predicate not in self._asked_by:
+            words = f"{predicate} {predicate_words(predicate)}"
+            self._asked_by[predicate] = tuple(count_terms(words)[0])
+        return self._asked_by[predicate]
+
+    def _node(self, name: str) -> str:
         node = name_key(name)
-        if node not in graph:
-            graph.add_node(node)
+        if node not in self._terms:
+            self._terms[node] = tuple(count_terms(name)[0])
             if 0 < len(words := split_words(name)) <= _LONGEST_NAME:
-                self.by_words[" ".join(words)].append(node)
+                spelt = " ".join(words)
+                if spelt not in self.by_words:
+                    self._by_length[len(spelt)].append(spelt)
+                self.by_words[spelt].append(node)
                 for identifier in find_identifiers(name):
                     self.by_identifier[identifier.key].append(node)
         return node

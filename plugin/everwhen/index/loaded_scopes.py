@@ -9,14 +9,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from everwhen.index.encoding import is_sound, vector_bytes
-from everwhen.index.records import Segment, analyse, join
 from everwhen.index.scope_index import ScopeIndex
+from everwhen.index.segment_job import read_segment
 from everwhen.index.spaces import Space
 from everwhen.index.vector_table import VectorTable
 from everwhen.log import derived
 from everwhen.log.chain import Scope
 from everwhen.log.event_log import EventLog, ScopeRows
-from everwhen.log.payloads import decode
 from everwhen.model.errors import StoreError
 
 MOST_SCOPES = 128
@@ -88,37 +87,10 @@ class LoadedScopes:
     def _catch_up(self, index: ScopeIndex, scope: Scope) -> None:
         with _without_gc(scope.seq - index.position > derived.BLOCK):
             while index.position < scope.seq:
-                block = derived.block_of(index.position + 1)
-                block_end = (block + 1) * derived.BLOCK
+                block_end = (derived.block_of(index.position + 1) + 1) * derived.BLOCK
                 through = min(block_end, scope.seq)
-                whole = through - index.position == derived.BLOCK
-                segment = self._saved(scope, block) if whole else None
-                if segment is None:
-                    segment = self._analyse(scope, index.position, through)
-                    index.open_block.append(segment)
-                index.add(segment)
+                index.add(read_segment(self._log, scope, index.position, through))
                 index.position = through
-                if through == block_end and index.open_block:
-                    self._save(index.scope, block, index.open_block)
-                    index.open_block = []
-
-    def _saved(self, scope: Scope, block: int) -> Segment | None:
-        with self._log.rows(scope.id) as rows:
-            blob = derived.segment(rows, block)
-        return Segment.unpack(blob) if blob else None
-
-    def _analyse(self, scope: Scope, after: int, through: int) -> Segment:
-        with self._log.rows(scope.id) as rows:
-            found = [row for row in rows.between(after, through) if row.payload is not None]
-            events = decode(rows, found)
-        return analyse(list(zip(found, events, strict=True)))
-
-    def _save(self, scope: Scope, block: int, parts: list[Segment]) -> None:
-        blob = (parts[0] if len(parts) == 1 else join(parts)).pack()
-        # Only a shortcut: a full disk must not stop a recall.
-        with suppress(StoreError), self._log.beside(scope) as rows:
-            if rows.scope.epoch == scope.epoch:
-                derived.save_segment(rows, block, blob)
 
 
 def _read_vectors(

@@ -10,6 +10,7 @@ from everwhen.index.embedders import Encoder
 from everwhen.index.encoding_job import EncodingJob
 from everwhen.index.loaded_scopes import LoadedScopes
 from everwhen.index.spaces import Space
+from everwhen.index.segment_job import SegmentJob
 from everwhen.index.worker import Job, Worker, finish
 from everwhen.log import derived
 from everwhen.log.chain import Row, Scope
@@ -35,9 +36,10 @@ class Projections:
         elif log.database.folder is not None:
             chroma = EmbeddedChroma(log.database.folder)
         self.chroma = chroma and ChromaJob(log, self.encoding, chroma)
-        self.jobs: dict[str, Job | None] = {}
+        self._segments = SegmentJob(log)
+        self.jobs: dict[str, Job | None] = {"words": self._segments}
         if self.encoding is not None:
-            self.jobs = {"encoder": self.encoding, "chroma": self.chroma}
+            self.jobs |= {"encoder": self.encoding, "chroma": self.chroma}
         self._workers: dict[str, Worker] = {}
         self._starting = threading.Lock()
         self._started = False
@@ -89,6 +91,7 @@ class Projections:
     def flush(self) -> None:
         """Encode all that is written, and copy it to Chroma if this process may."""
         self.start()
+        finish(self._segments)
         if self.encoding is None:
             return
         finish(self.encoding)

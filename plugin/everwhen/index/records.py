@@ -1,7 +1,6 @@
 """Analyse events into records and terms, and pack a block of them for a fast reopen."""
 
 import json
-import re
 import struct
 import zlib
 from array import array
@@ -15,10 +14,11 @@ from everwhen.index.passages import Claim, Passage, passages
 from everwhen.log.chain import Row
 from everwhen.model.events import Event
 from everwhen.model.times import to_micros
+from everwhen.text.cues import ASKS, TELLS_TIME, cues
 from everwhen.text.dates import find_windows
 from everwhen.text.identifiers import held_keys
 from everwhen.text.statements import predicate_words
-from everwhen.text.words import count_terms
+from everwhen.text.words import count_terms, split_words
 
 # Raise this when passages, terms or records change, so that stores analyse their events again.
 ANALYSIS_VERSION = 1
@@ -26,9 +26,7 @@ ANALYSIS_VERSION = 1
 COUNT_BITS = 4  # A posting is a row number, shifted, with the term's count in the low bits.
 MOST_COUNT = 2**COUNT_BITS - 1
 
-ASKS, TELLS_TIME, FIRST_PERSON = 1, 2, 4
-
-_FIRST_PERSON = re.compile(r"\b(?:[Ii]|[Mm]y|[Ww]e|[Oo]ur|[Ii]m|[Ii]ve)\b")
+_CUES_WITHIN = 2000
 _HEADER = struct.Struct("<III")  # version, checksum, length of the JSON
 # SQLite keeps a blob's first page beside other rows, where stale copies can outlive an erasure.
 _PADDING = bytes(4096)
@@ -51,7 +49,7 @@ class Record(NamedTuple):
     source: str | None
     metadata: str | None
     revision_key: str | None
-    told: tuple[int, ...]  # The starts and ends of the times that its text names.
+    told: tuple[int, ...]  # The start and end of the first time that its text names.
     identifiers: tuple[str, ...]
     span: tuple[int, ...]
     turn: str | None
@@ -108,29 +106,9 @@ def analyse(events: list[tuple[Row, Event]]) -> Segment:
             for term, count in counts.items():
                 postings[term].append(shifted + (count if count < MOST_COUNT else MOST_COUNT))
             records.append(_record(row, event, part, passage, counts.total()))
-    return _flatten(records, postings, languages)
-
-
-def join(segments: list[Segment]) -> Segment:
-    """Several segments as one."""
-    records: list[Record] = []
-    postings: defaultdict[str, array[int]] = defaultdict(lambda: array("I"))
-    for segment in segments:
-        shifted, start = (segment.postings + (len(records) << COUNT_BITS)).tobytes(), 0
-        for term, size in zip(segment.terms, segment.sizes, strict=True):
-            postings[term].frombytes(shifted[start : start + 4 * size])
-            start += 4 * size
-        records += segment.records
-    return _flatten(records, postings, {name for one in segments for name in one.languages})
-
-
-def _flatten(
-    records: list[Record], postings: "dict[str, array[int]]", languages: set[str]
-) -> Segment:
     flat = np.frombuffer(b"".join(postings.values()), np.uint32)
-    return Segment(
-        records, list(postings), list(map(len, postings.values())), flat, sorted(languages)
-    )
+    sizes = list(map(len, postings.values()))
+    return Segment(records, list(postings), sizes, flat, sorted(languages))
 
 
 def _terms(event: Event, passage: Passage) -> tuple[Counter[str], str]:
@@ -145,10 +123,11 @@ def _terms(event: Event, passage: Passage) -> tuple[Counter[str], str]:
 def _record(row: Row, event: Event, part: int, passage: Passage, length: int) -> Record:
     text, flags = passage.text, 0
     told: tuple[int, ...] = ()
-    if (passage.kind == "message" and event.role == "user") or passage.kind == "observation":
-        windows = find_windows(text[:4000], event.at)[:4]
-        told = tuple(to_micros(edge) for window in windows for edge in window[:2])
-        flags = TELLS_TIME * bool(told) + FIRST_PERSON * bool(_FIRST_PERSON.search(text, 0, 4000))
+    if passage.kind == "observation" or (passage.kind == "message" and event.role == "user"):
+        head = text[:_CUES_WITHIN]
+        if windows := find_windows(head, event.at):
+            told = (to_micros(windows[0].start), to_micros(windows[0].end))
+        flags = TELLS_TIME * bool(told) + cues(head, set(split_words(head)))
     if passage.claim is not None:  # Apart, so that a predicate is not taken for a number's label.
         text = f"{passage.claim.subject}\n{passage.claim.value or ''}"
     elif event.source:

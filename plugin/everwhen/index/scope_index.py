@@ -28,7 +28,6 @@ class ScopeIndex:
         self.scope = scope
         self.position = 0
         self.lock = threading.RLock()
-        self.open_block: list[Segment] = []
         self.records: list[Record] = []
         self.words = WordIndex()
         self.anchors = AnchorIndex()

@@ -60,7 +60,7 @@ def windows(claims: Iterable[tuple[int, Claim]]) -> list[Window]:
 
 
 def _timed(claims: list[tuple[int, Claim]]) -> list[tuple[int, int, Claim]]:
-    """ "I moved last week" must follow a claim made before it, even one made yesterday."""
+    """A rough "I moved last week" must follow a claim made before it, even one made yesterday."""
     timed = []
     for row, claim in claims:
         start = claim.start

@@ -1,7 +1,5 @@
 """The raw measurements on the candidates, from which the signals are read."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -9,13 +7,9 @@ import numpy as np
 from everwhen.index.columns import Bools, Ints
 from everwhen.index.encoding import Floats
 from everwhen.index.scope_index import NO_ROW, ScopeIndex
-from everwhen.recall.anchoring import Anchors
-from everwhen.recall.candidates import Meaning, saturate, trust
-from everwhen.recall.hops import Reach
-from everwhen.recall.question import Question
-from everwhen.recall.terms import Term
-from everwhen.recall.token_match import AskedTokens, match_tokens
-from everwhen.recall.view import View
+from everwhen.recall.candidates import saturate
+from everwhen.recall.search import Search
+from everwhen.recall.token_match import match_tokens
 
 # Lines of `Evidence.near`: a candidate, and the turns around it in its session.
 TWO_BEFORE, BEFORE, OWN, AFTER, TWO_AFTER = range(5)
@@ -24,37 +18,6 @@ TWO_BEFORE, BEFORE, OWN, AFTER, TWO_AFTER = range(5)
 # because it is still in the backlog, or is a long reply.
 _COSINE_BASE, _COSINE_GAIN = 0.12, 0.55
 _TOKEN_ABSENT, _TOKEN_PRESENT = 0.2, 0.75
-
-
-@dataclass(frozen=True)
-class Search:
-    """A question as it applies to one scope."""
-
-    question: Question
-    view: View
-    terms: list[Term]
-    anchors: Anchors
-    speakers: list[str]
-    reached: dict[int, Reach]
-    meaning: Meaning | None
-    tokens: AskedTokens | None
-    read_encodings: Callable[[list[int]], dict[int, bytes]]
-
-    @cached_property
-    def trusts(self) -> Floats:
-        """What a match of each term is worth, as a share of the whole question."""
-        total = sum(term.weight for term in self.terms) or 1
-        return np.array([trust(term) / total for term in self.terms], np.float32)
-
-    @cached_property
-    def session_counts(self) -> Floats:
-        """How often each term is in each thread."""
-        index = self.view.index
-        size = len(index.thread_length.values)
-        counts = np.zeros((len(self.terms), size), np.float32)
-        for line, term in zip(counts, self.terms, strict=True):
-            line += np.bincount(index.thread.values[term.rows], term.counts, size)
-        return counts
 
 
 class Evidence:

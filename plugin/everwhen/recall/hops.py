@@ -1,100 +1,106 @@
 """Walk the graph from the entities that a question names, for up to two hops."""
 
 from dataclasses import dataclass
-from functools import cache
+from itertools import islice
+from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
-from everwhen.index.scope_index import ScopeIndex
+from everwhen.index.fact_index import Edge
+from everwhen.recall.naming import Entities
 from everwhen.recall.terms import Term
 from everwhen.recall.view import View
-from everwhen.text.statements import predicate_words
-from everwhen.text.words import count_terms
 
-HUB_DEGREE = 25  # A walk never passes through an entity with more claims than this.
-_MOST_EDGES = 2000
+HUB_DEGREE = 12  # Of an entity with more facts than this, only those that are asked for count.
+MOST_OF_A_HUB = 25
+_MOST_EDGES = 500
 
 
 @dataclass(frozen=True)
 class Reach:
-    """How a fact was reached. `explains` is the share of the rest of the question on its path."""
+    """How a fact was reached: `path` is the fact before it, if it is two hops away.
 
-    hops: int
-    explains: float
+    `explains` is the share of the question's other words that its path holds, and `asked` says
+    that they name its own predicate.
+    """
+
     path: tuple[int, ...]
-    asked: bool  # Whether the question names its own predicate.
+    explains: float
+    asked: bool
 
 
-def walk(entities: set[str], used: set[str], terms: list[Term], view: View) -> dict[int, Reach]:
-    """The facts that hold within two hops of these entities."""
-    index = view.index
-    rest = [term for term in terms if term.word not in used]
-    total = sum(term.weight for term in rest) or 1.0
+class _Step(NamedTuple):
+    edge: Edge
+    explained: frozenset[int]
+    asked: bool
 
-    @cache
-    def named_by(text: str) -> frozenset[int]:
-        own = count_terms(text)[0]
-        return frozenset(n for n, term in enumerate(rest) if any(_means(term, one) for one in own))
 
-    def step(row: int, other: str, before: frozenset[int]) -> tuple[frozenset[int], bool]:
-        predicate = _predicate(index, row)
-        own = named_by(f"{predicate} {predicate_words(predicate)}")
-        return before | own | named_by(other), bool(own - before)
-
-    def share(explained: frozenset[int]) -> float:
-        return sum(rest[n].weight for n in explained) / total
-
-    reached: dict[int, Reach] = {}
-    second: dict[int, Reach] = {}
-    for entity in sorted(entities):
-        edges = _holding(view, entity)
-        is_hub = len(edges) > HUB_DEGREE
-        for row, middle, outgoing in edges:
-            explained, asked = step(row, middle, frozenset())
-            if (is_hub or entity == "user") and not explained:
+def walk(entities: Entities, terms: list[Term], view: View) -> dict[int, Reach]:
+    """The facts that hold within two hops of the named entities."""
+    walker = _Walker([term for term in terms if term.word not in entities.words], view)
+    near: dict[int, Reach] = {}
+    far: dict[int, Reach] = {}
+    for entity in sorted(entities.nodes):
+        # "I" is in most questions, and does not ask for all that is known of the user.
+        for first in walker.steps(entity, frozenset(), choosy=entity == "user"):
+            near[first.edge.row] = walker.reach(first, ())
+            if first.edge.other in entities.nodes:
                 continue
-            reached[row] = Reach(1, share(explained), (), asked)
-            if middle in entities or (is_hub and len(reached) > HUB_DEGREE):
-                continue
-            onward = _holding(view, middle)
-            for next_row, far, next_outgoing in onward:
-                crowded = len(onward) > HUB_DEGREE and not next_outgoing
-                sibling = outgoing != next_outgoing and (
-                    _predicate(index, row) == _predicate(index, next_row)
-                )
-                if next_row != row and not sibling and not crowded:
-                    further, asked = step(next_row, far, explained)
-                    if asked or len(onward) <= HUB_DEGREE:
-                        reach = Reach(2, share(further), (row,), asked)
-                        second[next_row] = max(second.get(next_row, reach), reach, key=_explains)
-    return second | reached
+            for second in walker.steps(first.edge.other, first.explained, choosy=False):
+                if _leads_on(first, second):
+                    reach = walker.reach(second, (first.edge.row,))
+                    if reach.explains >= far.get(second.edge.row, reach).explains:
+                        far[second.edge.row] = reach
+    return far | near
 
 
-def _explains(reach: Reach) -> float:
-    return reach.explains
+def _leads_on(first: _Step, second: _Step) -> bool:
+    """Two things that merely share a value, such as an owner or a status, are not related."""
+    if first.edge.outgoing != second.edge.outgoing and first.edge.topic == second.edge.topic:
+        return False
+    shares_a_value = first.edge.outgoing and not second.edge.outgoing
+    return second.asked or not shares_a_value
 
 
-def _holding(view: View, entity: str) -> list[tuple[int, str, bool]]:
-    edges = []
-    for edge in view.index.facts.edges(entity):
-        if view.holds[edge[0]] and view.latest[edge[0]]:
-            edges.append(edge)
-            if len(edges) >= _MOST_EDGES:
-                break
-    return edges
+class _Walker:
+    def __init__(self, rest: list[Term], view: View) -> None:
+        self._rest = rest
+        self._view = view
+        self._meant: dict[str, frozenset[int]] = {}
 
+    def steps(self, entity: str, before: frozenset[int], choosy: bool) -> list[_Step]:
+        """The facts at an entity that are worth following."""
+        view, facts = self._view, self._view.index.facts
+        holding = (e for e in facts.edges(entity) if view.holds[e.row] and view.latest[e.row])
+        edges = list(islice(holding, _MOST_EDGES))
+        steps = []
+        for edge in edges:
+            by_predicate = self._named_by(facts.terms_of_predicate(edge.topic)) - before
+            new = by_predicate | self._named_by(facts.terms_of_node(edge.other))
+            if new - before or not (choosy or len(edges) > HUB_DEGREE):
+                steps.append(_Step(edge, before | new, bool(by_predicate)))
+        return sorted(steps, key=lambda step: -self._share(step))[:MOST_OF_A_HUB]
 
-def _predicate(index: ScopeIndex, row: int) -> str:
-    claim = index.records[row].claim
-    return claim.predicate if claim else ""
+    def reach(self, step: _Step, path: tuple[int, ...]) -> Reach:
+        return Reach(path, self._share(step), step.asked)
+
+    def _share(self, step: _Step) -> float:
+        total = sum(term.weight for term in self._rest)
+        return sum(self._rest[n].weight for n in step.explained) / total if total else 0.0
+
+    def _named_by(self, stems: tuple[str, ...]) -> frozenset[int]:
+        for stem in stems:
+            if stem not in self._meant:
+                meant = (n for n, term in enumerate(self._rest) if _means(term, stem))
+                self._meant[stem] = frozenset(meant)
+        return frozenset().union(*(self._meant[stem] for stem in stems))
 
 
 def _means(term: Term, stem: str) -> bool:
-    """ "Owns" asks for the owner, and "assigned" for the assignee."""
-    asked = term.stems[0]
-    short, long = sorted((asked, stem), key=len)
-    if stem in term.stems or (
-        len(short) > 2 and long.startswith(short) and len(long) - len(short) < 4
-    ):
+    """An asked word may be another form of a predicate's: "owns" asks for the owner."""
+    if stem in term.stems:
         return True
-    return not len(term.rows) and len(short) > 3 and OSA.distance(asked, stem) <= 1
+    short, long = sorted((term.stems[0], stem), key=len)
+    if len(short) > 2 and long.startswith(short) and len(long) - len(short) < 4:
+        return True
+    return not len(term.rows) and len(short) > 3 and OSA.distance(short, long) <= 1

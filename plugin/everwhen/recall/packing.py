@@ -7,13 +7,15 @@ from datetime import datetime
 from everwhen.model.results import Context, Hit
 from everwhen.recall.excerpts import excerpt
 from everwhen.recall.rendering import Entry, entry, render
-from everwhen.text.words import count_terms
+from everwhen.text.words import count_terms, split_words
 
 _CHARACTERS_A_TOKEN = 4
-_LONGEST_SHARE = 0.25  # Of the budget, for any one passage but the best.
-_LONGEST_REPLY = 400  # Characters, for a reply that the question does not ask about.
+_LONG = 700  # Characters. A shorter passage is shown whole or not at all, unless it is the best.
+_BEST_SHARE, _OTHER_SHARE = 0.8, 0.2  # Of the budget, for one long passage.
+_ASIDE = 300  # Characters, for a reply that the question does not ask about.
 _SHORTEST_CUT = 120
 _SAME = 0.9
+_NEGATIONS = frozenset(("no", "not", "t", "never"))
 
 
 @dataclass(frozen=True)
@@ -40,64 +42,56 @@ class Packer:
     def offer(self, group: Iterable[Piece]) -> None:
         """Take a group's first piece if it fits and is new, and then the rest of the group."""
         for number, piece in enumerate(group):
-            if (piece.hit.scope, piece.hit.id) not in self._taken:
-                if not self._take(piece) and number == 0:
-                    return
+            is_in = (piece.hit.scope, piece.hit.id) in self._taken or self._take(piece)
+            if number == 0 and not is_in:
+                return
 
     def context(self) -> Context:
         """What was taken. A counter need not be additive, so the whole is measured once more."""
         taken = list(self._taken.values())
-        while (tokens := self._count(text := render(one for one, _ in taken))) > self._budget:
-            if not taken:
-                break
+        while taken:
+            text = render(one for one, _ in taken)
+            if (tokens := self._count(text)) <= self._budget:
+                hits = [hit for _, hit in sorted(taken, key=lambda one: one[0])]
+                return Context(text=text, hits=hits, tokens=tokens)
             taken.pop()
-        if not taken:
-            return Context()
-        hits = [hit for _, hit in sorted(taken, key=lambda one: one[0])]
-        return Context(text=text, hits=hits, tokens=tokens)
+        return Context()
 
     def _take(self, piece: Piece) -> bool:
         hit = piece.hit
-        is_best = not any(one.is_passage for one, _ in self._taken.values())
-        longest = int(self._budget * _CHARACTERS_A_TOKEN * (0.6 if is_best else _LONGEST_SHARE))
-        longest = max(
-            min(longest, _LONGEST_REPLY) if piece.is_aside else longest, 600 * (not piece.is_aside)
-        )
-        while self._room > 0:
-            text = hit.text if hit.kind == "fact" else excerpt(hit.text, self._query, longest)
-            made = entry(
-                hit, text, len(self._taken) if hit.kind == "fact" else piece.place, piece.until
-            )
+        is_best = not self._said
+        share = self._budget * _CHARACTERS_A_TOKEN * (_BEST_SHARE if is_best else _OTHER_SHARE)
+        size = _ASIDE if piece.is_aside and not is_best else max(int(share), _LONG)
+        can_shrink = hit.kind != "fact" and (is_best or len(hit.text) > _LONG)
+        if not is_best and self._room * _CHARACTERS_A_TOKEN < min(
+            len(hit.text) // 2, _SHORTEST_CUT
+        ):
+            return False
+        while True:
+            text = hit.text if hit.kind == "fact" else excerpt(hit.text, self._query, size)
+            place = len(self._taken) if hit.kind == "fact" else piece.place
+            made = entry(hit, text, place, piece.until)
             cost = self._count(made.line + "\n")
             if cost <= self._room:
-                if self._repeats(hit, text):
-                    return False
-                self._taken[hit.scope, hit.id] = (made, hit)
-                self._room -= cost
-                return True
-            longest = int(min(longest, len(text)) * self._room / cost * 0.9)
-            if (
-                hit.kind == "fact"
-                or longest < (20 if is_best else _SHORTEST_CUT)
-                or (not is_best
-                and len(hit.text) < 600)
-            ):
                 break
-        return False
+            size = int(min(size, len(text)) * 0.9 * self._room / max(cost, 1))
+            if not can_shrink or size < (20 if is_best else _SHORTEST_CUT):
+                return False
+        if hit.kind != "fact" and self._repeats(hit, text):
+            return False
+        self._taken[hit.scope, hit.id] = (made, hit)
+        self._room -= cost
+        return True
 
     def _repeats(self, hit: Hit, text: str) -> bool:
-        """Nearly the same words, from the same speaker on the same day, with the same numbers."""
-        if hit.kind == "fact":
-            return False
+        """Nearly the same words from the same speaker, with the same numbers and negation."""
         terms = set(count_terms(text)[0])
         numbers = frozenset(term for term in terms if not term.isalpha())
-        origin = (hit.speaker, hit.role, numbers, "not" in text or "n't" in text)
+        negated = not _NEGATIONS.isdisjoint(split_words(text))
+        origin = (hit.speaker, hit.role, hit.outdated, numbers, negated)
         for other_origin, other in self._said:
-            if (
-                other_origin == origin
-                and terms
-                and len(terms & other) >= _SAME * len(terms | other)
-            ):
+            same = len(terms & other) >= _SAME * len(terms | other) and len(terms ^ other) < 2
+            if other_origin == origin and terms and (same or terms == other):
                 return True
         self._said.append((origin, terms))
         return False

@@ -3,6 +3,9 @@
 import re
 from dataclasses import dataclass
 
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
 from everwhen.model.times import FOREVER, to_datetime, to_micros
 from everwhen.recall.request import Request
 from everwhen.text.dates import Window, asks_about_past, asks_when, find_windows
@@ -22,6 +25,22 @@ _ABOUT_REPLY = re.compile(
     r"|\bwe (?:discussed|talked|spoke|went over)\b|\bremind me\b",
     re.I,
 )
+DECISION_WORDS = frozenset(
+    """decide decided decision choose chose chosen choosing choice pick picked picking settle
+    settled agree agreed verdict conclusion conclude concluded outcome final land landed option
+    end ended go went winner won selected""".split()
+)
+_ASKS_DECISION = re.compile(
+    r"\b(?:deci(?:de|ded|sion)|cho(?:ose|se|sen|ice)|pick(?:ed)?(?! up)|settled?|agreed?|verdict|"
+    r"conclu(?:de|ded|sion)|outcome|winner|selected|final (?:call|answer|word)|land(?:ed)? on|"
+    r"end(?:ed)? up|in the end|(?:go|going|went) (?:with|for))\b",
+    re.I,
+)
+_ASKS_AMOUNT = re.compile(r"\bhow (?:many|much|long|old|often|far)\b|\btotal\b", re.I)
+_TIME_WORDS = """weeks months years yesterday january february august september october november
+    december""".split()
+_BESIDE_NUMBER = re.compile(r"(?<=\d )[a-z]{4,10}(?= ago)|\b[a-z]{6,10}(?= \d)", re.I)
+_MOST_IDENTIFIERS = 16
 _FIRST_PERSON = frozenset(("i", "me", "my", "mine", "myself", "im", "ive"))
 _POINTS_BACK = frozenset(
     "it its that those these them they their he him his she her one ones there else other".split()
@@ -41,6 +60,8 @@ class Question:
     is_english: bool
     periods: list[tuple[int, int]]
     asks_when: bool
+    asks_amount: bool
+    asks_decision: bool
     about_past: bool
     about_reply: bool
     first_person: bool
@@ -51,6 +72,7 @@ def read_question(request: Request) -> Question:
     text = _edges(request.query or "")
     if request.previous and _is_follow_up(text):
         text = f"{_edges(request.previous)[-400:]}\n{text}"
+    text = _BESIDE_NUMBER.sub(_time_word, text)
     words = split_words(text)
     language = latin_language(words)
     latin = sum(script_language(word[0]) == "latin" for word in words)
@@ -59,15 +81,13 @@ def read_question(request: Request) -> Question:
         text=text,
         words=words,
         date_words=frozenset(w for one in windows for w in split_words(text[slice(*one.span)])),
-        identifiers=[
-            found
-            for found in find_identifiers(text)
-            if found.firm or not any(w.span[0] < found.end <= w.span[1] for w in windows)
-        ],
+        identifiers=find_identifiers(_without(text, windows))[:_MOST_IDENTIFIERS],
         language=language,
         is_english=language == "english" and 2 * latin > len(words),
         periods=list(map(_period, windows)),
         asks_when=asks_when(text),
+        asks_amount=bool(_ASKS_AMOUNT.search(text)),
+        asks_decision=bool(_ASKS_DECISION.search(text)),
         about_past=asks_about_past(text),
         about_reply=bool(_ABOUT_REPLY.search(text)),
         first_person=not _FIRST_PERSON.isdisjoint(words),
@@ -77,6 +97,19 @@ def read_question(request: Request) -> Question:
 def _edges(text: str) -> str:
     text = text if len(text) <= 2 * _EDGE else f"{text[:_EDGE]}\n{text[-_EDGE:]}"
     return text.encode(errors="replace").decode()
+
+
+def _time_word(found: re.Match[str]) -> str:
+    """Mend a typo such as "22 monnths ago", which would lose the whole date."""
+    close = process.extractOne(found[0].lower(), _TIME_WORDS, scorer=OSA.distance, score_cutoff=1)
+    return close[0] if close and close[1] and found[0].lower() + "s" != close[0] else found[0]
+
+
+def _without(text: str, windows: list[Window]) -> str:
+    """The text with its dates blanked, so that "order 2023 0101 21 days ago" ends at 0101."""
+    for start, end in (window.span for window in windows):
+        text = text[:start] + " " * (end - start) + text[end:]
+    return text
 
 
 def _is_follow_up(text: str) -> bool:

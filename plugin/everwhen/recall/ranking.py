@@ -9,8 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from everwhen.index.columns import Ints
-from everwhen.recall.evidence import Evidence, Search
+from everwhen.recall.evidence import Evidence
 from everwhen.recall.rules import RULE_WEIGHTS, RULES
+from everwhen.recall.search import Search
 from everwhen.recall.signals import PROFILES, Values
 
 SHORTLIST = 40  # Token matching is the dear part, so only this many candidates get it.
@@ -51,7 +52,7 @@ def fitted_weights() -> dict[str, dict[str, float]]:
 
 def rank(search: Search, rows: Ints, overrides: Mapping[str, float], count: int) -> Ranking:
     """The best `count` of these rows. The order of the first ones does not depend on `count`."""
-    evidence = Evidence(search, _eligible(Evidence(search, rows)))
+    evidence = Evidence(search, _eligible(search, rows))
     profile = "words" if search.meaning is None else "vectors"
     if search.tokens is None:
         scored = _score(evidence, profile, overrides, count)
@@ -59,20 +60,35 @@ def rank(search: Search, rows: Ints, overrides: Mapping[str, float], count: int)
         scored = _score(evidence, profile, {}, max(count, SHORTLIST), explain_from=SHORTLIST)
         evidence = Evidence(search, np.array([one.row for one in scored[:SHORTLIST]], np.int64))
         profile = "tokens"
-        head, tail = _score(evidence, profile, overrides, count), scored[SHORTLIST:]
-        for one in tail[::-1]:
-            one.lift("not_shortlisted", min(head[-1].score - tail[0].score - _MARGIN, 0))
-        scored = head + tail
+        scored = _joined(_score(evidence, profile, overrides, count), scored[SHORTLIST:])
     return Ranking(_current_first(search, scored)[:count], evidence, profile)
 
 
-def _eligible(e: Evidence) -> Ints:
-    """Leave out what has nothing to do with the question, and neighbours of an unknown identifier."""
-    search, rows = e.search, e.rows
-    if search.anchors.unknown:
-        held = (e.index.records[row].identifiers for row in rows.tolist())
-        rows = rows[np.array([not search.anchors.is_rival(keys) for keys in held], bool)]
-    return rows
+def extend(ranking: Ranking, rows: Ints, count: int) -> None:
+    """Rank further rows after those that are there, for a caller who wants very many."""
+    search = ranking.evidence.search
+    rows = np.setdiff1d(_eligible(search, rows), [one.row for one in ranking.scored])
+    more = _score(
+        Evidence(search, rows), "words" if search.meaning is None else "vectors", {}, count
+    )
+    ranking.scored[:] = _joined(ranking.scored, more)[:count]
+
+
+def _joined(head: list[Scored], tail: list[Scored]) -> list[Scored]:
+    shift = min(head[-1].score - tail[0].score - _MARGIN, 0) if head and tail else 0
+    for one in tail:
+        one.lift("not_shortlisted", shift)
+    return head + tail
+
+
+def _eligible(search: Search, rows: Ints) -> Ints:
+    """No neighbour of an unknown identifier may be passed off as it."""
+    if not search.anchors.unknown:
+        return rows
+    records = search.view.index.records
+    kept = [not search.anchors.is_rival(records[row].identifiers) for row in rows.tolist()]
+    eligible: Ints = rows[np.array(kept, bool)]
+    return eligible
 
 
 def _score(

@@ -2,8 +2,11 @@
 
 import numpy as np
 
-from everwhen.recall.evidence import Evidence
-from everwhen.recall.signals import Signal, Values
+from everwhen.recall.evidence import OWN, Evidence
+from everwhen.recall.signals import Signal, Values, words_session
+from everwhen.text.cues import DECIDES, HEDGES
+
+ANSWERED = 0.7  # A path that holds this share of a question's other words answers it.
 
 
 def identifier(e: Evidence) -> Values | None:
@@ -11,25 +14,58 @@ def identifier(e: Evidence) -> Values | None:
     if not (known := e.search.anchors.known):
         return None
     held = np.mean([np.isin(e.rows, rows) for rows in known.values()], axis=0)
-    # A form that may be plain prose, such as a brand's name, only helps.
-    return (0.5 * (held > 0) + 0.5 * held) * (1 if e.search.anchors.firm else 0.02)
-
-
-def graph(e: Evidence) -> Values | None:
-    """It is a fact near a named entity, on a path that uses the question's other words."""
-    if not (reached := e.search.reached):
-        return None
-    found = (reached.get(row) for row in e.rows.tolist())
-    return np.array([one.explains + 0.25 * one.asked if one else 0 for one in found])
+    # A form that may be plain prose, such as a brand's name, only helps a little.
+    share: Values = (0.75 * (held > 0) + 0.25 * held) * (1 if e.search.anchors.firm else 0.01)
+    return share
 
 
 def related(e: Evidence) -> Values | None:
-    """It is a fact one relation away from an asked identifier: more than merely similar."""
+    """It is one relation away from a fact about an asked identifier: more than merely similar."""
     if not (e.search.anchors.firm and e.search.reached):
         return None
+    holds = identifier(e)
     found = (e.search.reached.get(row) for row in e.rows.tolist())
-    return np.array([0 if not one or one.hops == 1 else 1 if one.asked else 0.4 for one in found])
+    share = np.array([(1 if one.asked else 0.5) if one else 0 for one in found])
+    return share if holds is None else share * (holds == 0)
 
 
-RULES: dict[str, Signal] = {rule.__name__: rule for rule in (identifier, graph, related)}
-RULE_WEIGHTS = {"identifier": 60.0, "graph": 6.0, "related": 60.0}
+def graph(e: Evidence) -> Values | None:
+    """It is a fact near a named entity, on a path that holds the question's other words."""
+    if not (reached := e.search.reached):
+        return None
+    found = (reached.get(row) for row in e.rows.tolist())
+    return np.array([one.explains**2 if one and one.asked else 0 for one in found])
+
+
+def restates(e: Evidence) -> Values | None:
+    """It is a fact read from a message. Unless it is what was asked, the message says it better."""
+    if not e.index.facts.topics:
+        return None
+    extracted: Values = e.is_a("kind", "fact") & e.is_a("role", "user")
+    for place in np.flatnonzero(extracted).tolist():
+        reach = e.search.reached.get(int(e.rows[place]))
+        extracted[place] = not (reach and reach.asked and reach.explains >= ANSWERED)
+    return extracted
+
+
+def decision(e: Evidence) -> Values | None:
+    """The question asks what was decided, and this settles something in a session on the subject."""
+    if not e.question.asks_decision:
+        return None
+    certain = ~e.has(HEDGES) & e.is_a("role", "user")
+    sureness = e.has(DECIDES) * (0.5 + 0.2 * certain) + 0.3 * certain
+    # Such a turn often names only the choice, so it is not held to the question's words.
+    share: Values = sureness * words_session(e) ** 4 * (1 - 0.4 * e.coverage[OWN])
+    return share
+
+
+RULE_WEIGHTS = {
+    "identifier": 100.0,
+    "related": 100.0,
+    "graph": 8.0,
+    "restates": -4.0,
+    "decision": 14.0,
+}
+RULES: dict[str, Signal] = {
+    rule.__name__: rule for rule in (identifier, related, graph, restates, decision)
+}

@@ -9,13 +9,14 @@ from everwhen.index.encoding import QuestionEncoding
 from everwhen.index.projections import Projections
 from everwhen.index.scope_index import ScopeIndex
 from everwhen.log import derived
-from everwhen.recall.anchoring import find_anchors, find_entities, find_speakers
-from everwhen.recall.candidates import Meaning, gather
-from everwhen.recall.evidence import Search
+from everwhen.recall.anchoring import find_anchors
+from everwhen.recall.candidates import BY_WORDS, gather
 from everwhen.recall.hops import walk
+from everwhen.recall.naming import find_entities, find_speakers
 from everwhen.recall.question import read_question
-from everwhen.recall.ranking import Ranking, rank
+from everwhen.recall.ranking import Ranking, extend, rank
 from everwhen.recall.request import Request
+from everwhen.recall.search import Meaning, Search
 from everwhen.recall.terms import find_terms
 from everwhen.recall.token_match import asked_tokens
 from everwhen.recall.view import View
@@ -36,24 +37,22 @@ class Searcher:
 
     def search(self, index: ScopeIndex, count: int) -> Ranking:
         """The best `count` rows of a scope."""
-        question, request = self.question, self._request
-        view = View(index, request, question.periods, question.about_past)
+        question = self.question
+        view = View(index, self._request, question.periods, question.about_past)
         terms = find_terms(question, index)
         anchors = find_anchors(question, index)
-        reached = walk(*find_entities(question, terms, anchors, index), terms, view)
+        reached = walk(find_entities(question, terms, anchors, index), terms, view)
         meaning = self._meaning(index)
-        named = np.array(
-            [*reached, *(r for rows in anchors.known.values() for r in rows)], np.int64
-        )
-        rows = gather(
-            index, view.visible, terms, question.periods, meaning, request.is_narrowed, named, count
-        )
         speakers = find_speakers(question, terms, index)
         tokens = meaning and asked_tokens(meaning.question, terms)
         search = Search(
             question, view, terms, anchors, speakers, reached, meaning, tokens, self._encodings
         )
-        return rank(search, rows, self._weights, count)
+        rows = gather(search)
+        ranking = rank(search, rows, self._weights, count)
+        if count > len(ranking.scored) and len(rows) >= BY_WORDS:
+            extend(ranking, np.setdiff1d(gather(search, count), rows), count)
+        return ranking
 
     def prepare(self, scope: str) -> None:
         """Do the slow parts before the scope is locked, so that other threads can go on."""

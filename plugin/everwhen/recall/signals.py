@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from everwhen.index.records import ASKS, FIRST_PERSON, TELLS_TIME
 from everwhen.model.times import FOREVER
 from everwhen.recall.candidates import in_periods, saturate
 from everwhen.recall.evidence import BEFORE, OWN, TWO_AFTER, TWO_BEFORE, Evidence
+from everwhen.text.cues import ASKS, FIRST_PERSON, HAS_AMOUNT, TELLS_TIME
 
 Values = NDArray[Any]
 Signal = Callable[[Evidence], Values | None]  # None: it does not apply to this question.
@@ -90,6 +90,26 @@ def asks_when(e: Evidence) -> Values | None:
     return e.has(TELLS_TIME) if e.question.asks_when else None
 
 
+def asks_amount(e: Evidence) -> Values | None:
+    """The question asks how many or how much, and the passage holds a number."""
+    return e.has(HAS_AMOUNT) if e.question.asks_amount else None
+
+
+def words_new(e: Evidence) -> Values:
+    """Asked words that it brings into the conversation, and that the two turns before lack."""
+    return e.weigh((e.counts[:, OWN] > 0) & ~e.counts[:, :OWN].any(axis=1))
+
+
+def pasted(e: Evidence) -> Values:
+    """A very long message from a person is pasted text, which matches much by chance."""
+    return np.log(np.maximum(e.lengths[OWN] / 50, 1)) * e.is_a("role", "user")
+
+
+def session_coverage(e: Evidence) -> Values:
+    """The share of the question's rare words that its session or document holds."""
+    return e.weigh(e.search.session_counts[:, e.threads] > 0)
+
+
 def tells_time(e: Evidence) -> Values:
     """It names a time, as news does and small talk does not."""
     return e.has(TELLS_TIME)
@@ -145,6 +165,35 @@ def tokens(e: Evidence) -> Values:
     return e.weigh_tokens(e.by_token[:, OWN])
 
 
+def tokens_all(e: Evidence) -> Values:
+    """The same, with each match capped: something for every token beats much for a few."""
+    return e.weigh_tokens(np.minimum(e.by_token[:, OWN], 0.5))
+
+
+def tokens_asked(e: Evidence) -> Values:
+    """The token match of the question that it answers."""
+    return e.by_sentence[BEFORE] * e.has(ASKS, BEFORE)
+
+
+def tokens_echo(e: Evidence) -> Values:
+    """The turn before matches too, so this one may only be repeating it."""
+    return e.weigh_tokens(e.by_token[:, BEFORE])
+
+
+def like_the_best(e: Evidence) -> Values | None:
+    """It resembles the best matches of other sessions, as one instance of a thing does another."""
+    encoded = e.slots[OWN] >= 0
+    if e.search.meaning is None or encoded.sum() < 2:
+        return None
+    vectors, threads = e.search.meaning.table.vectors(e.slots[OWN][encoded]), e.threads[encoded]
+    votes = np.exp(13 * e.by_sentence[OWN][encoded]) * (threads[:, None] != threads)
+    likeness = (np.einsum("id,jd->ij", vectors, vectors) * votes).sum(axis=1)
+    likeness /= np.maximum(votes.sum(axis=1), 1e-9)
+    values = np.zeros(len(e.rows))
+    values[encoded] = likeness - likeness.mean()
+    return values
+
+
 def tokens_sentence(e: Evidence) -> Values:
     """The same within its best single sentence."""
     return e.by_sentence[OWN]
@@ -181,9 +230,21 @@ _WORDS: tuple[Signal, ...] = (
     *(words, coverage, words_before, words_around, words_window, words_session),
     *(speaker, reply, asked_reply, date, date_told, asks_when, tells_time),
     *(first_person, is_question, answers, length, opening),
+    *(asks_amount, words_new, pasted, session_coverage),
 )
 _VECTORS = (*_WORDS, meaning, meaning_before, meaning_around, meaning_session)
-_TOKENS = (*_VECTORS, tokens, tokens_sentence, tokens_before, tokens_after, tokens_session)
+_TOKENS = (
+    *_VECTORS,
+    tokens,
+    tokens_sentence,
+    tokens_before,
+    tokens_after,
+    tokens_session,
+    tokens_all,
+    tokens_asked,
+    tokens_echo,
+    like_the_best,
+)
 
 # What can be measured depends on the embedder, and each case has weights of its own.
 PROFILES: dict[str, dict[str, Signal]] = {

@@ -8,7 +8,7 @@ import numpy as np
 from everwhen.index.columns import Ints
 from everwhen.index.encoding import Floats
 from everwhen.index.scope_index import ScopeIndex
-from everwhen.recall.question import Question
+from everwhen.recall.question import DECISION_WORDS, Question
 from everwhen.text.words import term_of
 
 _MOST_TERMS = 24
@@ -27,14 +27,14 @@ _ASKING = frozenset(
         suggest recommend suggestions recommendations tips advice ideas help give previous
         conversation chat discussed earlier currently current recently recent lately now still
         likely might between since first last order name thing things something anything get
-        got going want need one ever hey hi hello thanks thank ok okay pls btw""".split(),
+        got going want need one ever hey hi hello thanks thank ok okay pls btw second third""".split(),
     )
 )
 
 
 @dataclass(frozen=True)
 class Term:
-    """One asked word. `weight` is its rarity, lowered if it is a guess or only shapes the question."""
+    """One asked word. `weight` is its rarity, lowered if it only shapes the question."""
 
     word: str
     stems: tuple[str, ...]
@@ -61,10 +61,14 @@ def _term(word: str, stem: str, question: Question, index: ScopeIndex) -> Term:
     stems = sorted(guess for guess in guesses if guess in index.words)
     is_typo = not stems and stem not in _ASKING
     if is_typo:
-        stems = index.words.near(stem) or (index.words.near(word) if word != stem else [])
+        words = index.words
+        stems = words.near(stem) or (words.near(word) if word != stem else [])
+        stems = (
+            sorted({*stems, *words.kin(stem)}) if not stems or not question.is_english else stems
+        )
     rows, counts = _postings(stems, index)
     weight = math.log(1 + (len(index) + _BACKGROUND - len(rows) + 0.5) / (len(rows) + 0.5))
-    if stem in _ASKING:
+    if stem in _ASKING or (question.asks_decision and word in DECISION_WORDS):
         weight *= ASKING_SHARE
     elif word in question.date_words:
         weight *= DATE_SHARE

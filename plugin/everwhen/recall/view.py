@@ -25,6 +25,7 @@ class View:
         about_past: bool = False,
     ) -> None:
         self.index = index
+        self.is_narrowed = request.is_narrowed
         self.validity = index.validity(request.known_at)
         present = now_micros() if request.as_of is None else request.as_of
         start, self.moment = present, present

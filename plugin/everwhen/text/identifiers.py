@@ -36,6 +36,9 @@ _QUANTITY = re.compile(r"\d[\d.:/-]*+-?[a-z]++(?:[-/][a-z]++)*+|(?:mid|pre|post|
 _YEAR = re.compile(r"(?:19|20)\d\d(?:-\d\d(?:\d\d)?)?")
 _FILE = re.compile(r".*\w\w\.[a-z][a-z0-9]{0,9}")
 _SYMBOL = re.compile(r"[^\W_]_+[^\W_]|^[a-z]{2,}[A-Z][a-z]|[a-z]{2}[A-Z][a-z]{2}|\w::\w")
+_CODE = re.compile(
+    r"[/_\\]|::|^[a-z]{3,}[A-Z][a-z]|[a-z][A-Z][a-z]+[A-Z][a-z]|\.[a-z]{2,4}$(?<!com)(?<!org)"
+)
 _SCHEME = re.compile(r"^[a-z]{2,10}://(?:www\.)?|^www\.", re.I)
 _LETTERS = re.compile(r"[^\W\d_]+")
 _DIGITS = re.compile(r"\d+")
@@ -54,7 +57,7 @@ _NEVER_LABELS = COMMON_WORDS["english"] | frozenset(
 
 
 class Identifier(NamedTuple):
-    """`firm` is false for a form that may be ordinary prose, such as "Formula 1" or "PlayStation"."""
+    """`firm` is false for a form that may be prose, such as "Formula 1" or "PlayStation"."""
 
     key: str
     start: int
@@ -68,7 +71,11 @@ def find_identifiers(text: str) -> list[Identifier]:
     for match in _TOKEN.finditer(text):
         token = match[0].rstrip("./:?=&#+~%-\\")
         if 0 < len(token) <= _LONGEST and (not found or found[-1].end <= match.start()):
-            if token.isalpha() and (token.isupper() or token[1:].islower()):
+            if (
+                (token.isalpha() and token.isupper())
+                or (token.replace("-", "").isalpha()
+                and token[1:].islower())
+            ):
                 continue
             if one := _identify(text, token, match.start()):
                 found.append(one)
@@ -123,7 +130,7 @@ def _identify(text: str, token: str, start: int) -> Identifier | None:
     if digits:
         return Identifier(key, start, end, len(digits) > 2 or not token.isalnum())
     if _FILE.fullmatch(token) or _SYMBOL.search(token) or text.startswith("(", end):
-        return Identifier(key, start, end, "/" in token or "_" in token)
+        return Identifier(key, start, end, bool(_CODE.search(token)))
     return None
 
 
@@ -135,6 +142,8 @@ def _is_code(token: str) -> bool:
 def _labelled(text: str, number: str, start: int) -> Identifier | None:
     """A number is an identifier if the word before it names it: `Goal 0015`, `order #12`."""
     end = start + len(number)
+    if len(number) < 3 and number[0] != "#" and text[start - 1 : start] != " ":  # As in a list.
+        return None
     if more := _MORE_GROUPS.match(text, end):
         number, end = number + more[0], more.end()
     digits = ".".join(_DIGITS.findall(number))

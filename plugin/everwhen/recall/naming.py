@@ -1,0 +1,74 @@
+"""Find the speakers and the entities that a question names, allowing for a typo."""
+
+from typing import NamedTuple
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from everwhen.index.scope_index import ScopeIndex
+from everwhen.recall.anchoring import Anchors
+from everwhen.recall.question import Question
+from everwhen.recall.terms import Term
+from everwhen.text.words import split_words, term_of
+
+_LONGEST_NAME = 6
+
+
+class Entities(NamedTuple):
+    """Nodes of the graph, and the words that named them."""
+
+    nodes: set[str]
+    words: set[str]
+
+
+def find_speakers(question: Question, terms: list[Term], index: ScopeIndex) -> list[str]:
+    """The speakers that the question names, in order, by any word of their name."""
+    speakers = [name for name in index.labels["speaker"].codes if name]
+    if not speakers:
+        return []
+    asked = {word: place for place, word in reversed(list(enumerate(question.words)))}
+    typed_as = {stem: term.word for term in terms if term.is_typo for stem in term.stems}
+    matched = {}
+    for name in speakers:
+        parts = (typed_as.get(term_of(part), part) for part in split_words(name) if term_of(part))
+        if found := asked.keys() & parts:
+            matched[name] = found
+    # "Ana Silva" names her, and not Ana Costa as well.
+    named = [name for name in matched if not any(matched[name] < o for o in matched.values())]
+    return sorted(named, key=lambda name: min(asked[word] for word in matched[name]))
+
+
+def find_entities(
+    question: Question, terms: list[Term], anchors: Anchors, index: ScopeIndex
+) -> Entities:
+    """The graph's entities that the question names. A longer name takes its words first."""
+    facts = index.facts
+    if not facts.topics:
+        return Entities(set(), set())
+    graph = facts.graph
+    nodes = {node for key in anchors.keys for node in facts.by_identifier.get(key, ())}
+    used = set(anchors.words)
+    unknown = {term.word for term in terms if term.is_typo or not len(term.rows)}
+    words = question.words
+    starts = [start for start, word in enumerate(words) if term_of(word) or word == "the"]
+    for size in range(_LONGEST_NAME, 0, -1):
+        for start in starts:
+            run = words[start : start + size]
+            if len(run) == size and used.isdisjoint(run):
+                name = " ".join(run)
+                if name not in facts.by_words and size <= 3 and not unknown.isdisjoint(run):
+                    name = _closest(name, index)
+                if alike := facts.by_words.get(name):
+                    nodes.update([one for one in alike if one in question.text.casefold()] or alike)
+                    used.update(run)
+    if question.first_person and "user" in graph:
+        nodes.add("user")
+    return Entities(nodes, used)
+
+
+def _closest(name: str, index: ScopeIndex) -> str:
+    """The one known name that is a typo away, if there is exactly one."""
+    if len(name) < 3 or any(map(str.isdigit, name)):
+        return name
+    close = process.extract(name, index.facts.names_like(name), scorer=OSA.distance, score_cutoff=1)
+    return close[0][0] if len(close) == 1 and len(close[0][0]) > 3 else name
