@@ -52,31 +52,31 @@ SUBJECTS = [
 
 DECISIONS = (
     "OK, let's go with {a} for {s}.",
-    "Right, that settles it: {a} for {s}.",
+    "Just to confirm, we're having {a} as {s}.",
     "We've decided on {a}.",
-    "Final answer on {s} is {a}.",
+    "spoke to Dan and we both want {a}, so that's what we're doing",
     "alright, {a} it is",
-    "enough back and forth, we're going with {a}",
+    "Going ahead with {a} for {s}, thanks for all the input.",
     "I talked to everyone and we agreed on {a} for {s}.",
-    "I've made up my mind about {s}. It's going to be {a}.",
+    "yeah ok let's do {a}. done",
     "Lock in {a}, I don't want to discuss {s} again.",
-    "We took a vote and {a} won, so that's {s} sorted.",
+    "update on {s}: we settled on {a} this morning",
     "fine, you've convinced me. we'll do {a}",
-    "Let's just pick {a} and move on.",
+    "Someone has to call it, so I'm choosing {a}.",
     "After sleeping on it I chose {a} for {s}.",
-    "Decision made, {a}. Please tell the others.",
+    "for {s} we'll take {a}, the other two are out",
     "{a} wins. Consider {s} closed.",
-    "ok im sold, put us down for {a}",
+    "Got the thumbs up from everyone, {a} is official!",
 )
 QUESTIONS = (
     "What did we decide about {s}?",
-    "What was the decision on {s}?",
+    "Sorry, I forget, what did we agree on for {s}?",
     "Where did we land on {s}?",
-    "What did we end up choosing for {s}?",
+    "what are we going with for {s} again?",
     "remind me what we picked for {s}",
-    "did we ever settle {s}? which one was it",
+    "Do you remember which one we chose for {s} in the end?",
     "Which option did we go with for {s}?",
-    "so what's the verdict on {s}",
+    "how did the whole debate about {s} turn out, which one got it",
 )
 ACKNOWLEDGEMENTS = ("Noted.", "Great, I'll write that down.", "Understood.", "Good call.")
 
