@@ -1,6 +1,7 @@
 """Decide which stored identifiers an asked one names, and which merely resemble it."""
 
 from collections import defaultdict
+from functools import lru_cache
 
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
@@ -41,11 +42,10 @@ class AnchorIndex:
             return [key for key in bucket if key.startswith(asked) or asked.startswith(key)]
         if asked in self.holders:
             return [asked]
-        if not letters and len(digits) >= _SHORTEST_HASH:  # A hash's prefix may be all digits.
-            bucket = self._by_digits.get(_bucket(f"{HEX}|{digits}"), [])
-            if hashes := [key for key in bucket if key.startswith(f"{HEX}|{digits}")]:
-                return hashes
-            bucket = self._by_digits.get(_bucket(asked), [])
+        for prefix in (digits, letters + digits):  # A hash's prefix may look like something else.
+            hashes = self._by_digits.get(_bucket(f"{HEX}|{prefix}"), [])
+            if found := [key for key in hashes if key.startswith(f"{HEX}|{prefix}")]:
+                return found
         agreeing = [key for key in bucket if _same_digits(asked, key)] if digits else bucket
         if same := [key for key in agreeing if key.partition("|")[0] == letters]:
             return same
@@ -70,6 +70,7 @@ class AnchorIndex:
         return found if len(found) == 1 else []
 
 
+@lru_cache(maxsize=4096)
 def are_neighbours(asked: str, stored: str) -> bool:
     """Whether one identifier could be mistaken for the other."""
     letters, _, digits = asked.partition("|")

@@ -83,9 +83,9 @@ class FactIndex:
                 for row, data in adjacent[other].items():
                     yield Edge(int(row), data["topic"], other, outgoing)
 
-    def names_like(self, name: str) -> list[str]:
+    def names_like(self, name: str, slack: int = 1) -> list[str]:
         """The keys of `by_words` that are about as long as a name."""
-        lengths = range(len(name) - 1, len(name) + 2)
+        lengths = range(len(name) - slack, len(name) + slack + 1)
         return [known for length in lengths for known in self._by_length.get(length, ())]
 
     def terms_of_node(self, node: str) -> tuple[str, ...]:

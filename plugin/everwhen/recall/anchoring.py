@@ -26,17 +26,14 @@ class Anchors:
     keys: set[str] = field(default_factory=set)
     firm: bool = False
     words: set[str] = field(default_factory=set)
-    _alike: dict[str, bool] = field(default_factory=dict)
 
-    def is_rival(self, held: tuple[str, ...]) -> bool:
-        """Whether a record with these identifiers is about a neighbour of an asked one."""
-        return self.keys.isdisjoint(held) and any(map(self._resembles, held))
-
-    def _resembles(self, key: str) -> bool:
-        if key not in self._alike:
-            asked = (*self.keys, *self.unknown)
-            self._alike[key] = any(are_neighbours(one, key) for one in asked)
-        return self._alike[key]
+    def is_rival(self, held: tuple[str, ...], only_unknown: bool = False) -> bool:
+        """Whether a record holds a neighbour of an asked identifier, and no asked one like it."""
+        for asked in self.unknown if only_unknown else (*self.keys, *self.unknown):
+            alike = [key for key in held if key == asked or are_neighbours(asked, key)]
+            if alike and self.keys.isdisjoint(alike):
+                return True
+        return False
 
 
 class _Mention(NamedTuple):
@@ -50,6 +47,8 @@ def find_anchors(question: Question, index: ScopeIndex) -> Anchors:
     """Of mentions that overlap, the longest counts: `user 15 theme` is not just `user 15`."""
     anchors, taken = Anchors(), set[int]()
     mentions = [*_written(question, index), *_spelt_out(question, index)]
+    if any(mention.firm for mention in mentions):
+        mentions = [mention for mention in mentions if mention.firm]
     for mention in sorted(mentions, key=lambda one: (-len(one.places), not one.stored)):
         if not taken.isdisjoint(mention.places):
             continue

@@ -1,6 +1,5 @@
 """Gather the rows worth scoring: by words, by meaning, by date, by identifier and by the graph."""
 
-
 import numpy as np
 
 from everwhen.index.columns import Bools, Ints

@@ -1,10 +1,13 @@
 """Find the speakers and the entities that a question names, allowing for a typo."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
+import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from everwhen.index.columns import Bools
 from everwhen.index.scope_index import ScopeIndex
 from everwhen.recall.anchoring import Anchors
 from everwhen.recall.question import Question
@@ -15,7 +18,7 @@ _LONGEST_NAME = 6
 
 
 class Entities(NamedTuple):
-    """Nodes of the graph, and the words that named them."""
+    """Nodes of the graph, and the words that named them. "I" names the node "user"."""
 
     nodes: set[str]
     words: set[str]
@@ -64,6 +67,31 @@ def find_entities(
     if question.first_person and "user" in graph:
         nodes.add("user")
     return Entities(nodes, used)
+
+
+def namesakes(names: Iterable[str], rows: list[int], index: ScopeIndex) -> Bools:
+    """Which rows name someone with a similar name, and not the one that was asked about."""
+
+    def holding(name: str) -> Bools:
+        stems = filter(None, map(term_of, name.split()))
+        held: Bools = np.all([np.isin(rows, index.words.postings(s)[0]) for s in stems], axis=0)
+        return held
+
+    asked = [name for name in (" ".join(split_words(one)) for one in names) if name != "user"]
+    speakers = [" ".join(split_words(name)) for name in index.labels["speaker"].codes if name]
+    found = np.zeros(len(rows), bool)
+    for name in asked:
+        known = {*index.facts.names_like(name, slack=8), *speakers}.difference(asked)
+        for other in known if name.replace(" ", "").isalpha() else ():
+            ours, theirs = name.split(), other.split()
+            shares_a_word = len(ours) == len(theirs) == 2 and (
+                ours[0] == theirs[0] or ours[1] == theirs[1]
+            )
+            if shares_a_word or OSA.distance(name, other, score_cutoff=1) <= 1:
+                found |= holding(other)
+    for name in asked if found.any() else ():
+        found &= ~holding(name)
+    return found
 
 
 def _closest(name: str, index: ScopeIndex) -> str:

@@ -37,9 +37,11 @@ _ASKS_DECISION = re.compile(
     re.I,
 )
 _ASKS_AMOUNT = re.compile(r"\bhow (?:many|much|long|old|often|far)\b|\btotal\b", re.I)
-_TIME_WORDS = """weeks months years yesterday january february august september october november
-    december""".split()
-_BESIDE_NUMBER = re.compile(r"(?<=\d )[a-z]{4,10}(?= ago)|\b[a-z]{6,10}(?= \d)", re.I)
+_TIME_WORDS = """weeks months years january february march april june july august september
+    october november december""".split()
+_BESIDE_NUMBER = re.compile(
+    r"(?<=\d )[A-Za-z]{4,7}(?= ago)|\b(?:[A-Z][a-z]{4,9}|[a-z]{6,10})(?= (?:\d\d?\w*,? )?20\d\d\b)"
+)
 _MOST_IDENTIFIERS = 16
 _FIRST_PERSON = frozenset(("i", "me", "my", "mine", "myself", "im", "ive"))
 _POINTS_BACK = frozenset(

@@ -19,7 +19,7 @@ _CHECKED_FOR_AGE = 20
 _MARGIN = 0.01
 
 
-@dataclass
+@dataclass(eq=False)
 class Scored:
     """A candidate's row and the parts of its score."""
 
@@ -86,7 +86,7 @@ def _eligible(search: Search, rows: Ints) -> Ints:
     if not search.anchors.unknown:
         return rows
     records = search.view.index.records
-    kept = [not search.anchors.is_rival(records[row].identifiers) for row in rows.tolist()]
+    kept = [not search.anchors.is_rival(records[row].identifiers, True) for row in rows.tolist()]
     eligible: Ints = rows[np.array(kept, bool)]
     return eligible
 

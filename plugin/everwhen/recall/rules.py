@@ -20,13 +20,15 @@ def identifier(e: Evidence) -> Values | None:
 
 
 def related(e: Evidence) -> Values | None:
-    """It is one relation away from a fact about an asked identifier: more than merely similar."""
-    if not (e.search.anchors.firm and e.search.reached):
+    """It is a stated fact within two hops of what is named, and so more than merely similar."""
+    if not e.search.reached:
         return None
-    holds = identifier(e)
     found = (e.search.reached.get(row) for row in e.rows.tolist())
     share = np.array([(1 if one.asked else 0.5) if one else 0 for one in found])
-    return share if holds is None else share * (holds == 0)
+    holds = identifier(e) if e.search.anchors.firm else None
+    # A plain name is less sure than an identifier: it may be an ordinary word.
+    related: Values = share * (0.12 * ~e.is_a("role", "user") if holds is None else holds == 0)
+    return related
 
 
 def graph(e: Evidence) -> Values | None:

@@ -36,6 +36,7 @@ class Search:
     terms: list[Term]
     anchors: Anchors
     speakers: list[str]
+    entities: set[str]
     reached: dict[int, Reach]
     meaning: Meaning | None
     tokens: AskedTokens | None

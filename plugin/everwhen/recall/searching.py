@@ -41,12 +41,19 @@ class Searcher:
         view = View(index, self._request, question.periods, question.about_past)
         terms = find_terms(question, index)
         anchors = find_anchors(question, index)
-        reached = walk(find_entities(question, terms, anchors, index), terms, view)
+        entities = find_entities(question, terms, anchors, index)
         meaning = self._meaning(index)
-        speakers = find_speakers(question, terms, index)
-        tokens = meaning and asked_tokens(meaning.question, terms)
         search = Search(
-            question, view, terms, anchors, speakers, reached, meaning, tokens, self._encodings
+            question=question,
+            view=view,
+            terms=terms,
+            anchors=anchors,
+            speakers=find_speakers(question, terms, index),
+            entities=entities.nodes,
+            reached=walk(entities, terms, view),
+            meaning=meaning,
+            tokens=meaning and asked_tokens(meaning.question, terms),
+            read_encodings=self._encodings,
         )
         rows = gather(search)
         ranking = rank(search, rows, self._weights, count)

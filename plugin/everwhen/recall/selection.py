@@ -2,7 +2,9 @@
 
 import numpy as np
 
+from everwhen.index.fact_index import topic_of
 from everwhen.index.scope_index import NO_ROW
+from everwhen.recall.naming import namesakes
 from everwhen.recall.ranking import Ranking, Scored
 from everwhen.recall.rules import ANSWERED
 from everwhen.recall.search import Search
@@ -13,19 +15,24 @@ MARGIN = 9.0  # Scores are log-odds: this far below the best, a passage is very 
 _MOST_UNASKED = 8  # Facts about a named thing that the question's words don't point to.
 _SHORT = 12  # Terms. "Yes, the blue one" means nothing without the turn before it.
 _OTHER_PART = 0.6
+_LIFTS = ("graph", "related")
 
 
 def select(ranking: Ranking) -> list[list[Scored]]:
     """Groups of rows, best first. A group is a hit and what is needed to understand it."""
     search = ranking.evidence.search
     by_row = {one.row: one for one in ranking.scored}
-    scored = [one for one in ranking.scored if not _is_rival(search, one.row)]
+    scored = _without_mix_ups(search, ranking.scored)
     facts = _facts(search, scored)
-    others = [one for one in scored if one.row not in search.reached or _is_about_user(search, one)]
+    others = [one for one in scored if one.row not in search.reached or _is_extracted(search, one)]
     if search.anchors.firm:
-        others = _anchored(search, others, facts)
+        holders = [one for one in others if one.signals.get("identifier")]
+        others = holders + _other_parts(search, others, holders + facts)
     else:
-        others = _near_the_best(others)
+        # Beside the facts of what is named, like facts about other things would only mislead.
+        strangers = [one for one in others if facts and _is_stranger(search, one)]
+        others = [one for one in _near_the_best(scored) if one in others and one not in strangers]
+        others += _other_parts(search, strangers, facts)
     chosen = {one.row for one in (*facts, *others)}
     return [
         [one, *(by_row.get(row) or Scored(row, one.score) for row in _needed(search, one.row))]
@@ -34,14 +41,32 @@ def select(ranking: Ranking) -> list[list[Scored]]:
     ]
 
 
+def _without_mix_ups(search: Search, scored: list[Scored]) -> list[Scored]:
+    rows = [one.row for one in scored]
+    mistaken = namesakes([*search.entities, *search.speakers], rows, search.view.index)
+    return [
+        one
+        for one, is_namesake in zip(scored, mistaken, strict=True)
+        if one.row in search.reached or not (is_namesake or _is_rival(search, one.row))
+    ]
+
+
 def _near_the_best(scored: list[Scored]) -> list[Scored]:
     """By similarity alone: a rule that lifts one hit says nothing against the others."""
-    plain = [one.score - one.signals.get("graph", 0) for one in scored]
+    plain = [one.score - sum(one.signals.get(name, 0) for name in _LIFTS) for one in scored]
     return [one for one, score in zip(scored, plain, strict=True) if score >= max(plain) - MARGIN]
 
 
-def _is_about_user(search: Search, one: Scored) -> bool:
+def _is_extracted(search: Search, one: Scored) -> bool:
+    """A fact that was read from chat competes by its score, as its message does."""
     return search.view.index.records[one.row].role is not None and not search.anchors.firm
+
+
+def _is_stranger(search: Search, one: Scored) -> bool:
+    claim = search.view.index.records[one.row].claim
+    return bool(
+        claim and one.row not in search.reached and topic_of(claim)[0] not in search.entities
+    )
 
 
 def _facts(search: Search, scored: list[Scored]) -> list[Scored]:
@@ -50,25 +75,23 @@ def _facts(search: Search, scored: list[Scored]) -> list[Scored]:
     best = max((reach.explains for _, reach in reached if reach.asked), default=0)
     if best > 0.99:
         return [one for one, reach in reached if reach.asked and reach.explains >= ANSWERED]
-    # What was read from chat competes by its score, as the message itself does.
-    stated = [(one, reach) for one, reach in reached if not _is_about_user(search, one)]
+    stated = [(one, reach) for one, reach in reached if not _is_extracted(search, one)]
     asked = [one for one, reach in stated if reach.asked]
     return asked + [one for one, reach in stated if not reach.asked][:_MOST_UNASKED]
 
 
-def _anchored(search: Search, others: list[Scored], facts: list[Scored]) -> list[Scored]:
-    """What holds an asked identifier, and what answers a part of the question that these don't."""
-    holders = [one for one in others if one.signals.get("identifier")]
+def _other_parts(search: Search, offered: list[Scored], chosen: list[Scored]) -> list[Scored]:
+    """What answers a part of the question on which the chosen rows are silent."""
     rest = [term for term in search.terms if term.word not in search.anchors.words]
-    covered = [one.row for one in (*holders, *facts)]
+    covered = [one.row for one in chosen]
     missing = [term for term in rest if not np.isin(covered, term.rows).any()]
-    if len(missing) < 2:
-        return holders
-    loose = [one for one in others if not search.view.index.records[one.row].identifiers]
-    rows = [one.row for one in loose]
-    held = sum(term.weight * np.isin(rows, term.rows) for term in missing)
-    enough = np.asarray(held) >= _OTHER_PART * sum(term.weight for term in missing)
-    return holders + [one for one, fits in zip(loose, enough, strict=True) if fits][:2]
+    loose = [one for one in offered if not search.view.index.records[one.row].identifiers]
+    if len(missing) < 2 or not loose:
+        return []
+    held = np.array([np.isin([one.row for one in loose], term.rows) for term in missing])
+    weights = np.array([term.weight for term in missing])
+    enough = (weights @ held >= _OTHER_PART * weights.sum()) & (held.sum(axis=0) > 1)
+    return [one for one, fits in zip(loose, enough, strict=True) if fits][:2]
 
 
 def _is_rival(search: Search, row: int) -> bool:

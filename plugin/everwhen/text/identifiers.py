@@ -71,10 +71,8 @@ def find_identifiers(text: str) -> list[Identifier]:
     for match in _TOKEN.finditer(text):
         token = match[0].rstrip("./:?=&#+~%-\\")
         if 0 < len(token) <= _LONGEST and (not found or found[-1].end <= match.start()):
-            if (
-                (token.isalpha() and token.isupper())
-                or (token.replace("-", "").isalpha()
-                and token[1:].islower())
+            if (token.isalpha() and token.isupper()) or (
+                token.replace("-", "").isalpha() and token[1:].islower()
             ):
                 continue
             if one := _identify(text, token, match.start()):
@@ -128,7 +126,9 @@ def _identify(text: str, token: str, start: int) -> Identifier | None:
     if "@" in token[1:] or "://" in token or is_path or token[0] in "/~":
         return Identifier(key, start, end, True)
     if digits:
-        return Identifier(key, start, end, len(digits) > 2 or not token.isalnum())
+        return Identifier(
+            key, start, end, len(digits) > 2 or not token.isalnum() or bool(_CODE.search(token))
+        )
     if _FILE.fullmatch(token) or _SYMBOL.search(token) or text.startswith("(", end):
         return Identifier(key, start, end, bool(_CODE.search(token)))
     return None
