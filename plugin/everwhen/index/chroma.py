@@ -45,7 +45,7 @@ class Chroma:
         """A collection of vectors with opaque ids."""
         if name not in self._open:
             if len(self._open) >= _MOST_OPEN:
-                self.disconnect()
+                self._make_room()
             client = self._connected()
             from chromadb.errors import NotFoundError
 
@@ -89,10 +89,13 @@ class Chroma:
         self.checked.clear()
         if client is not None:
             with suppress(Exception):
-                client.close()
+                close_client(client)
 
     def close(self) -> None:
         """Close the client, and let another process take over."""
+        self.disconnect()
+
+    def _make_room(self) -> None:
         self.disconnect()
 
     def _connected(self) -> Any:
@@ -187,7 +190,13 @@ class EmbeddedChroma(Chroma):
         with unforked:
             import chromadb
 
-        return chromadb.PersistentClient(str(self._folder), _settings())
+        try:
+            return chromadb.PersistentClient(str(self._folder), _settings())
+        except BaseException:
+            # Chroma caches a system that failed to start, and would give it to each later client.
+            with suppress(Exception):
+                chromadb.api.client.Client._release_system(str(self._folder))
+            raise
 
 
 class ChromaServer(Chroma):
@@ -215,6 +224,10 @@ class ChromaServer(Chroma):
         finally:
             _limit_time(self._client, _QUERY_SECONDS)
 
+    def _make_room(self) -> None:
+        self.checked.discard(oldest := next(iter(self._open)))
+        del self._open[oldest]
+
     def _connect(self) -> Any:
         with unforked:
             import chromadb
@@ -228,10 +241,24 @@ class ChromaServer(Chroma):
         return client
 
 
+def close_client(client: Any) -> None:
+    """Close a client, and the sockets that it would leave open."""
+    client.close()
+    for session in _sessions(client):
+        session.close()
+
+
 def _limit_time(client: Any, seconds: float) -> None:
     """The client has no time limit and no setting for one: a hung server would hang a recall."""
-    if session := getattr(getattr(client, "_server", None), "_session", None):
+    for session in _sessions(client):
         session.timeout = seconds
+
+
+def _sessions(client: Any) -> list[Any]:
+    servers = (
+        getattr(one, "_server", None) for one in (client, getattr(client, "_admin_client", 0))
+    )
+    return [session for server in servers if (session := getattr(server, "_session", None))]
 
 
 def _settings() -> Any:

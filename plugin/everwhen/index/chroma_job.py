@@ -4,18 +4,17 @@ import logging
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import numpy as np
 
+from everwhen.index import chroma_vectors
 from everwhen.index.chroma import Chroma
-from everwhen.index.encoding import Floats, is_sound, vector_of
+from everwhen.index.encoding import Floats
 from everwhen.index.encoding_job import EncodingJob
 from everwhen.index.spaces import Space
 from everwhen.log import derived
 from everwhen.log.chain import Scope
 from everwhen.log.event_log import EventLog, ScopeRows
-from everwhen.log.payloads import read_payload
 from everwhen.model.errors import EverwhenError, StoreError
 
 _EVENTS_A_STEP = 1024
@@ -64,12 +63,8 @@ class ChromaJob:
                 if after >= head or not ours:
                     return after >= head or None
                 through = min(head, after + _EVENTS_A_STEP)
-                added = {
-                    f"{stored.seq}.{stored.part}": vector_of(stored.body)
-                    for _, stored in derived.encodings(rows, space.id, after, through)
-                    if is_sound(stored.body, space.dimensions)
-                }
-                erased = self._erased(rows, after, through)
+                added = chroma_vectors.added(rows, space, after, through)
+                erased = chroma_vectors.erased(rows, space, after, through)
             if not self._apply(scope, after, added, erased):
                 through = 0
             with self._log.beside(scope) as rows:
@@ -145,26 +140,16 @@ class ChromaJob:
             if name in self._chroma.checked:
                 return
             position = derived.position(rows, self._projection)
-            samples = {
-                f"{stored.seq}.{stored.part}": vector_of(stored.body)
-                for stored in derived.outer_encodings(rows, space.id, position)
-                if is_sound(stored.body, space.dimensions)
-            }
+            samples = chroma_vectors.samples(rows, space, position)
         if not samples:
             return
         with self._guarded(), self._chroma.writing():
-            if _holds(self._chroma.collection(name), samples):
+            if chroma_vectors.holds(self._chroma.collection(name), samples):
                 self._chroma.checked.add(name)
                 return
             self._chroma.drop(name)
         with self._log.beside(scope) as rows:
             derived.set_position(rows, self._projection, 0)
-
-    def _erased(self, rows: ScopeRows, after: int, through: int) -> list[str]:
-        tombstones = rows.between(after, through, kind="tombstone")
-        seqs = [seq for row in tombstones for seq in read_payload(row)["erased"]]
-        space = self._space.id
-        return [f"{seq}.{part}" for seq in seqs for part in derived.parts_of(rows, space, seq)]
 
     def _apply(self, scope: Scope, after: int, added: dict[str, Floats], erased: list[str]) -> bool:
         """False if the collection has been lost, and must be filled from the start."""
@@ -197,13 +182,3 @@ class ChromaJob:
         except BaseException as error:  # A panic in Chroma's Rust code is no Exception.
             self._chroma.recover()
             raise ChromaFailedError(f"Chroma failed ({type(error).__name__}: {error}).") from error
-
-
-def _holds(collection: Any, samples: dict[str, Floats]) -> bool:
-    if collection is None:
-        return False
-    found = collection.get(list(samples), include=["embeddings"])
-    held = dict(zip(found["ids"], found["embeddings"], strict=False))
-    return all(
-        id_ in held and np.allclose(held[id_], one, atol=0.02) for id_, one in samples.items()
-    )

@@ -43,8 +43,9 @@ class Encoder:
     local = False
 
     def __init__(self, embedder: Any) -> None:
+        self._embedder = embedder
         self._texts: Callable[[list[str]], Any]
-        self._question: Callable[[str], Any] = lambda text: self._texts([text])[0]
+        self._question: Callable[[str], Any] | None = None
         if isinstance(embedder, type):
             raise InvalidArgumentError(f"embedder is a class. Pass {embedder.__name__}() instead.")
         if hasattr(embedder, "embed_documents"):
@@ -74,11 +75,15 @@ class Encoder:
 
     def question(self, text: str) -> QuestionEncoding:
         """The encoding of a question."""
-        [vector] = self._checked(lambda: [self._question(text[:_LONGEST_INPUT])], 1)
+        cut, ask = text[:_LONGEST_INPUT], self._question
+        [vector] = self._checked(lambda: [ask(cut)] if ask else self._texts([cut]), 1)
         return QuestionEncoding(unit(vector))
 
     def evict(self, texts: Callable[[], Sequence[str]]) -> None:
         """Destroy any copy of these texts' encodings outside the store."""
+        if isinstance(self._embedder, LocalEmbedder) and self._embedder._cache is not None:
+            whole = texts()
+            self._embedder._evict([*{*whole, *(text[:_LONGEST_INPUT] for text in whole)}])
 
     def needs_download(self) -> bool:
         """Whether a call would first have to fetch a model."""
@@ -106,20 +111,13 @@ class LocalEncoder(Encoder):
     """Calls the default model, which gives token states as well."""
 
     local = True
-
-    def __init__(self, embedder: LocalEmbedder) -> None:
-        super().__init__(embedder)
-        self._embedder = embedder
+    _embedder: LocalEmbedder
 
     def encode(self, texts: Sequence[str]) -> list[bytes]:
         return self._embedder._encode(texts)
 
     def question(self, text: str) -> QuestionEncoding:
         return self._embedder._encode_question(text)
-
-    def evict(self, texts: Callable[[], Sequence[str]]) -> None:
-        if self._embedder._cache is not None:
-            self._embedder._evict(texts())
 
     def needs_download(self) -> bool:
         return self._embedder._needs_download()

@@ -15,6 +15,10 @@ from everwhen.model.errors import EmbedderError
 
 _MOST_THREADS = 8
 
+# ONNX Runtime reads this as it loads. Its own switch comes too late to stop the uploader thread,
+# which would also abort a forked child at its exit.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
 _models: dict[Path, MiniLM] = {}
 _loading = threading.Lock()
 

@@ -5,8 +5,6 @@ import os
 import shutil
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
 from everwhen.log.forks import unforked
 from everwhen.model.errors import EmbedderError
 
@@ -28,6 +26,9 @@ def chosen_folder(model_dir: str | os.PathLike[str] | None) -> Path | None:
 
 def default_folder() -> Path:
     """Where the model is kept when no folder is named."""
+    with unforked:
+        from platformdirs import user_cache_path
+
     return user_cache_path("everwhen") / "models" / REVISION
 
 

@@ -9,8 +9,8 @@ from everwhen.index.chroma_job import ChromaFailedError, ChromaJob
 from everwhen.index.embedders import Encoder
 from everwhen.index.encoding_job import EncodingJob
 from everwhen.index.loaded_scopes import LoadedScopes
-from everwhen.index.spaces import Space
 from everwhen.index.segment_job import SegmentJob
+from everwhen.index.spaces import Space
 from everwhen.index.worker import Job, Worker, finish
 from everwhen.log import derived
 from everwhen.log.chain import Row, Scope

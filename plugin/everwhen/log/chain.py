@@ -1,6 +1,5 @@
 """The stored form of an event, and the hashes that bind it to the one before."""
 
-import base64
 import hashlib
 import hmac
 import json
@@ -8,6 +7,9 @@ import secrets
 from typing import Any, NamedTuple
 
 Payload = dict[str, Any]
+
+# Ids are letters alone, so that every citation is estimated at the same number of tokens.
+_LETTERS = bytes(ord("a") + byte % 26 for byte in range(256))
 
 
 class Scope(NamedTuple):
@@ -43,8 +45,8 @@ class Row(NamedTuple):
 
 def seal(scope: Scope, kind: str, payload: Payload, recorded_at: int) -> Row:
     """Make the row that follows the scope's head."""
-    random = secrets.token_bytes(23)
-    salt, event_id = random[:16], base64.b32encode(random[16:])[:10].decode().lower()
+    random = secrets.token_bytes(26)
+    salt, event_id = random[:16], random[16:].translate(_LETTERS).decode()
     body = encode_payload(payload)
     digest = payload_digest(salt, body)
     row = Row(scope.seq + 1, event_id, kind, recorded_at, digest, b"", None, None, salt, body)

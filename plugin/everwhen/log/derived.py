@@ -83,6 +83,12 @@ def encodings(
             yield row_id, StoredEncoding._make(fields)
 
 
+def encoding_digests(rows: ScopeRows, space: int, after: int, through: int) -> list[bytes]:
+    """The digests of the encodings of a run of events."""
+    sql = "SELECT digest FROM encodings WHERE scope = ? AND seq > ? AND seq <= ? AND space = ?"
+    return [digest for (digest,) in rows.db.rows(sql, (rows.scope.id, after, through, space))]
+
+
 def encoding_bodies(db: Connection, row_ids: Sequence[int]) -> dict[int, bytes]:
     """The encodings with these row ids that have not been erased."""
     sql = f"SELECT id, body FROM encodings WHERE id IN ({marks(row_ids)}) AND body IS NOT NULL"

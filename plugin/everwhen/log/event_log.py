@@ -20,6 +20,7 @@ _SCOPES = (
     "FROM scopes s JOIN names n ON n.scope = s.id"
 )
 _ROWS = f"SELECT {', '.join(Row._fields)} FROM events WHERE scope = ?"
+_INSERT = f"INSERT INTO events (scope, {', '.join(Row._fields)}) VALUES (?, {marks(Row._fields)})"
 _PAGE = 500
 
 
@@ -85,15 +86,15 @@ class Transaction(ScopeRows):
     def append(self, kind: str, payload: Payload) -> Row:
         """Add an event at the head."""
         row = chain.seal(self.scope, kind, payload, self.recorded_at)
-        self.insert(row)
+        while not self._insert(row, " ON CONFLICT (scope, id) DO NOTHING RETURNING seq"):
+            row = chain.seal(self.scope, kind, payload, self.recorded_at)  # Its id was taken.
+        self._advance(row)
         return row
 
     def insert(self, row: Row) -> None:
         """Add a row that is already sealed."""
-        columns = ", ".join(Row._fields)
-        sql = f"INSERT INTO events (scope, {columns}) VALUES (?, {marks(row)})"
-        self.db.rows(sql, (self.scope.id, *row))
-        self.scope = self.scope._replace(seq=row.seq, hash=row.hash, recorded_at=row.recorded_at)
+        self._insert(row)
+        self._advance(row)
 
     def forget_name(self) -> None:
         """Erase the scope's name, its secret and every keyed digest made with it."""
@@ -102,6 +103,12 @@ class Transaction(ScopeRows):
         self.db.rows(
             "UPDATE names SET name_hash = NULL, name = NULL, secret = NULL WHERE scope = ?", scope
         )
+
+    def _insert(self, row: Row, ending: str = "") -> bool:
+        return bool(self.db.rows(_INSERT + ending, (self.scope.id, *row)))
+
+    def _advance(self, row: Row) -> None:
+        self.scope = self.scope._replace(seq=row.seq, hash=row.hash, recorded_at=row.recorded_at)
 
 
 class EventLog:

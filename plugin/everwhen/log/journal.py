@@ -7,7 +7,7 @@ from everwhen.log import chain
 from everwhen.log.chain import Row
 from everwhen.log.event_log import EventLog, ScopeRows
 from everwhen.log.payloads import decode
-from everwhen.model import checks
+from everwhen.model import checks, limits
 from everwhen.model.errors import InvalidArgumentError
 from everwhen.model.events import Event, EventKind
 
@@ -40,7 +40,8 @@ class Journal:
         if kind is not None and kind not in get_args(EventKind):
             kinds = ", ".join(get_args(EventKind))
             raise InvalidArgumentError(f"kind must be one of {kinds}, not {kind!r:.80}.")
-        session, key = checks.optional_name(session, "session"), checks.optional_name(key, "key")
+        session = checks.optional_name(session, "session")
+        key = None if key is None else checks.string(key, "key", limits.NAME_CHARACTERS)
         last = None if last is None else checks.positive(last, "last")
         with self._log.read(self._scope) as rows:
             if rows is None:

@@ -4,6 +4,7 @@ import hashlib
 import os
 import secrets
 import threading
+import time
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -16,7 +17,7 @@ from everwhen.model.errors import InvalidArgumentError, MissingExtraError, Store
 try:
     import psycopg
     from psycopg.conninfo import conninfo_to_dict
-    from psycopg_pool import ConnectionPool
+    from psycopg_pool import ConnectionPool, PoolTimeout
 except ImportError as error:
     raise MissingExtraError.naming("postgres", "A postgresql:// store") from error
 
@@ -80,7 +81,7 @@ class PostgresDatabase:
         self._lease_slots: dict[int, threading.Semaphore] = {}
         self._closed = False
         self._create_or_check()
-        weakref.finalize(self, _close_pool, self._pools, 0)
+        weakref.finalize(self, _close_pool, self._pools)
 
     @contextmanager
     def read(self, *, snapshot: bool = False) -> Iterator[_Connection]:
@@ -126,7 +127,7 @@ class PostgresDatabase:
 
     def close(self) -> None:
         self._closed = True
-        _close_pool(self._pools, 5)
+        _close_pool(self._pools)
 
     def _create_or_check(self) -> None:
         # Outside the pool, which would hide the server's reason behind a time-out.
@@ -152,13 +153,7 @@ class PostgresDatabase:
             raise StoreError(f"The memory at {self.label} is closed. Open it again with Memory().")
         with self._explained():
             pool = self._pool()
-            raw = pool.getconn()
-            try:
-                pool.check_connection(raw)
-            except psycopg.OperationalError:  # The server restarted, so all the rest are dead too.
-                pool.putconn(raw)
-                pool.check()
-                raw = pool.getconn()
+            raw = _living_connection(pool)
             try:
                 yield raw
             finally:
@@ -172,8 +167,7 @@ class PostgresDatabase:
                 kwargs=self._options,
                 min_size=1,
                 max_size=_MOST_CONNECTIONS,
-                timeout=_PATIENCE_SECONDS,
-                reconnect_timeout=4,  # Retries back off; starting afresh finds the server sooner.
+                reconnect_timeout=2,  # Retries back off; starting afresh finds the server sooner.
                 configure=_configure,
                 open=False,
             )
@@ -190,9 +184,29 @@ class PostgresDatabase:
             raise StoreError(f"The store at {self.label} failed: {error}".strip()) from error
 
 
-def _close_pool(pools: dict[int, ConnectionPool[_Raw]], seconds: float) -> None:
+def _living_connection(pool: ConnectionPool[_Raw]) -> _Raw:
+    """Asks often, since a pool that has given up reconnecting tries again only when asked."""
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while time.monotonic() < deadline:
+        with suppress(PoolTimeout):
+            raw = pool.getconn(timeout=1)
+            try:
+                pool.check_connection(raw)
+                return raw
+            except BaseException as error:
+                pool.putconn(raw)
+                if not isinstance(error, psycopg.OperationalError):  # Else the server restarted.
+                    raise
+    raise psycopg.OperationalError(
+        f"no connection within {_PATIENCE_SECONDS} seconds. The server is down, or all "
+        f"{_MOST_CONNECTIONS} of this process's connections are busy."
+    )
+
+
+def _close_pool(pools: dict[int, ConnectionPool[_Raw]]) -> None:
     if pool := pools.get(os.getpid()):
-        pool.close(seconds)
+        with suppress(RuntimeError):  # A finaliser may run in a thread of the pool's own.
+            pool.close()
 
 
 def _let_go_in_child() -> None:

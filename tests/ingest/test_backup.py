@@ -1,0 +1,128 @@
+"""An export restores exactly, and a file that can't be trusted restores nothing."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from everwhen import InvalidArgumentError, Memory, StoreError
+from tests.guarantees.inspection import files_holding, texts, turns
+
+
+@pytest.fixture
+def copy(tmp_path):
+    with Memory(tmp_path / "copy", embedder=None) as opened:
+        yield opened
+
+
+@pytest.fixture
+def file(tmp_path):
+    return tmp_path / "export.jsonl"
+
+
+def test_a_restored_store_answers_the_same_on_both_time_axes(memory, copy, file):
+    early = memory.set_fact("ana", "city", "Porto", valid_from="2025-06-01")
+    memory.set_fact("ana", "city", "Oslo", valid_from="2024-01-01")
+    memory.scoped("ben").add("hello", key="k", metadata={"n": [0.1, 1e300, 2**80, -0.0]})
+
+    assert memory.export(file) == copy.restore(file) == 3
+
+    assert copy.verify() == memory.verify()
+    assert copy.scoped("ben").events() == memory.scoped("ben").events()
+    assert copy.history() == memory.history()
+    assert [fact.value for fact in copy.facts(as_of="2024-06-01")] == ["Oslo"]
+    assert copy.facts(as_of="2024-06-01", known_at=early.recorded_at) == []
+
+
+def test_an_export_beside_a_writer_holds_whole_batches(memory, copy, file):
+    done = threading.Event()
+
+    def write():
+        while not done.is_set():
+            memory.add_messages(turns(*"abcde"))
+
+    memory.add_messages(turns(*"abcde"))
+    with ThreadPoolExecutor(1) as pool:
+        writing = pool.submit(write)
+        try:
+            for _ in range(4):
+                count = memory.export(file)
+                copy.restore(file)
+                assert count % 5 == 0 and copy.verify().events == count
+        finally:
+            done.set()
+    writing.result()
+    assert copy.events() == memory.events()[:count]
+
+
+def test_a_later_export_brings_new_events_and_erasures(memory, copy, file, tmp_path):
+    event = memory.add("Zanzibarra", key="k")
+    memory.export(file)
+    assert (copy.restore(file), copy.restore(file)) == (1, 0)
+    assert copy.recall("Zanzibarra")
+    memory.forget(event.id)
+    assert memory.restore(file) == 0 and memory.events() == []
+
+    memory.export(file)
+    copy.restore(file)
+
+    assert copy.recall("Zanzibarra") == [] and copy.verify().ok
+    assert copy.add("Zanzibarra", key="k").kind == "tombstone"
+    memory.close()
+    copy.close()
+    assert files_holding(tmp_path, "Zanzibarra") == []
+
+
+def test_one_scope_can_be_exported_and_restored_under_another_name(memory, copy, file):
+    memory.scoped("ana").add("hers")
+    memory.scoped("ben").add("his")
+
+    memory.scoped("ana").export(file)
+    copy.scoped("anna").restore(file)
+
+    assert copy.scopes() == ["anna"]
+    assert texts(copy.scoped("anna").events()) == ["hers"]
+
+
+def test_a_scope_with_another_history_stops_the_whole_restore(memory, copy, file):
+    memory.scoped("ana").add("hers")
+    memory.scoped("ben").add("his")
+    memory.export(file)
+    copy.scoped("ben").add("someone else's")
+
+    with pytest.raises(InvalidArgumentError, match="'ben' already has another history"):
+        copy.restore(file)
+    assert copy.scopes() == ["ben"]
+
+
+@pytest.mark.parametrize(
+    ("change", "problem"),
+    [
+        (lambda lines: lines[:-1], "cut short"),
+        (lambda lines: [*lines[:-2], lines[-2][:40]], "line 5: not a JSON object"),
+        (lambda lines: lines[:3] + lines[4:], "line 4: event 2 is missing"),
+        (lambda lines: [one.replace(b"two", b"2") for one in lines], "line 4: event 2.*altered"),
+        (lambda lines: [b'{"everwhen_export": 2}', *lines[1:]], "newer everwhen"),
+        (lambda lines: [lines[0], b"{}"], "line 2: expected a scope"),
+        (lambda lines: [], "no everwhen export"),
+    ],
+)
+def test_a_changed_export_is_refused_whole(memory, copy, file, change, problem):
+    memory.add_messages(turns("one", "two", "three"))
+    memory.export(file)
+    file.write_bytes(b"\n".join(change(file.read_bytes().splitlines())))
+
+    with pytest.raises(InvalidArgumentError, match=problem):
+        copy.restore(file)
+    assert copy.scopes() == []
+
+
+def test_a_path_that_cannot_serve_is_named_and_the_log_is_never_replaced(memory, folder):
+    with pytest.raises(StoreError, match="Can't write the export"):
+        memory.export(folder / "missing" / "export.jsonl")
+    with pytest.raises(InvalidArgumentError, match="not a regular file"):
+        memory.export(folder)
+    with pytest.raises(InvalidArgumentError, match="the store's own log"):
+        memory.export(folder / "log.db")
+    with pytest.raises(InvalidArgumentError, match="Can't read"):
+        memory.restore(folder / "missing")

@@ -1,0 +1,59 @@
+"""Every release opens the store and the export that format 1 first wrote. Never remake them."""
+
+import shutil
+
+import pytest
+
+from everwhen import Memory
+from tests.guarantees.inspection import sql, texts
+from tests.guarantees.processes import ROOT
+
+FIXTURE = ROOT / "tests" / "fixtures" / "format-1"
+
+
+@pytest.fixture(params=["store", "export"])
+def old(request, folder, embedder):
+    if request.param == "store":
+        shutil.copytree(FIXTURE / "store", folder, copy_function=shutil.copyfile)
+    with Memory(folder, embedder=embedder) as memory:
+        if request.param == "export":
+            memory.restore(FIXTURE / "export.jsonl")
+        yield memory
+
+
+def test_it_verifies_and_exports_the_same_bytes(old, tmp_path):
+    old.export(tmp_path / "again")
+
+    assert old.verify().ok
+    expected = (FIXTURE / "export.jsonl").read_bytes().splitlines()
+    assert (tmp_path / "again").read_bytes().splitlines() == expected
+
+
+def test_every_kind_of_event_can_be_read(old):
+    ana = old.scoped("ana")
+    old.flush()
+
+    assert old.scopes() == ["ana", "default"]
+    assert texts(old.recall("automobile")) == ["The car is parked outside 🚗"]
+    assert [fact.value for fact in ana.history("ana", "city")] == ["Oslo", "Porto"]
+    assert ana.recall("refunds")[0].citation.startswith("handbook.md:")
+    assert ana.recall("weather")[0].text == 'weather({"city": "Porto"})'
+    assert ana.recall("cello", where={"kind": "observation"})[0].text == "Ana plays the cello."
+    assert ana.events(kind="item")[0].data["value"] == {"theme": "dark"}
+
+
+def test_its_keys_still_hold_and_it_takes_writes_and_erasures(old):
+    ana = old.scoped("ana")
+
+    assert ana.add("replayed", session="chat", key="forgotten").kind == "tombstone"
+    assert ana.add("Cello practice at six", session="chat", key="plan").seq == 2
+    assert ana.forget_document("handbook.md") == 2
+    assert ana.add("new") and old.verify().ok
+
+
+def test_new_stores_have_the_same_tables_until_the_format_changes(folder, tmp_path):
+    Memory(folder, embedder=None).close()
+    copy = shutil.copytree(FIXTURE / "store", tmp_path / "old", copy_function=shutil.copyfile)
+    schema = "SELECT name, sql FROM sqlite_master ORDER BY name"
+
+    assert sql(folder, schema) == sql(copy, schema)
