@@ -22,7 +22,7 @@ lint: $(VENV)/.has-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# LONGMEMEVAL=FILE and LOCOMO=FILE name data that is already on disk; else it is downloaded.
+# LONGMEMEVAL=FILE and LOCOMO=FILE name the data sets. Reports that need a missing one are skipped.
 reproduce: $(VENV)/.has-dev
 	$(BIN)/everwhen eval reproduce$(if $(LONGMEMEVAL), --longmemeval "$(LONGMEMEVAL)")$(if $(LOCOMO), --locomo "$(LOCOMO)")
 

@@ -80,8 +80,8 @@ def speed(workload: Workload, systems: Sequence[str], scratch: Path) -> Findings
             latency_table("Adding one turn", calls["add"]),
             latency_table("Recall on one haystack, question encoding included", calls["recall"]),
             Table(
-                f"A haystack fully indexed. By design everwhen encodes {share}% of its text, "
-                "and the peers all of it",
+                "A haystack fully indexed. By design everwhen leaves long replies unencoded: "
+                f"it encodes {share}% as much text as the peers",
                 ["", "seconds"],
                 [*index.items(), ("the encoder alone, on everwhen's share", alone)],
                 decimals=2,
@@ -113,7 +113,11 @@ def quality(workload: Workload, systems: Sequence[str], scratch: Path) -> Findin
         ["", *found[_OURS]],
         [[name, *scores.values()] for name, scores in found.items()],
     )
-    return Findings({"questions": questions, "turns": turns, "systems": found}, tables=[table])
+    # No extra installs mem0, so a run may lack it and must still give the same `results`.
+    optional = {name: found.pop(name) for name in ("mem0",) if name in found}
+    return Findings(
+        {"questions": questions, "turns": turns, "systems": found}, optional, tables=[table]
+    )
 
 
 def _against_peers(seconds: dict[str, defaultdict[str, list[float]]]) -> Iterator[Measure]:
