@@ -58,9 +58,9 @@ class AnchorIndex:
     def misspelt(self, asked: str) -> list[str]:
         """The one stored key, if there is just one, that differs by a typo in its letters."""
         letters = asked.partition("|")[0]
-        if letters in self._families:
+        bucket = self._by_digits.get(_bucket(asked))
+        if not bucket or letters in self._families:
             return []
-        bucket = self._by_digits.get(_bucket(asked), [])
         close = process.extract(asked, bucket, scorer=OSA.distance, score_cutoff=2, limit=20)
         found = [
             key

@@ -1,12 +1,11 @@
 """All that is held in memory about one scope, as columns over its records."""
 
 import threading
-from bisect import bisect_left
 
 import numpy as np
 
 from everwhen.index.anchors import AnchorIndex
-from everwhen.index.columns import Column, Labels
+from everwhen.index.columns import Bools, Column, Labels
 from everwhen.index.fact_index import FactIndex, Topic, topic_of
 from everwhen.index.records import Record, Segment
 from everwhen.index.validity import Validity
@@ -86,8 +85,10 @@ class ScopeIndex:
         """The rows of an event."""
         if (first := self.first_row.get(event_id)) is None:
             return range(0)
-        seq = self.records[first].seq
-        return range(first, bisect_left(self.records, (seq + 1,), first))
+        end = first + 1
+        while end < len(self.records) and self.records[end].part:
+            end += 1
+        return range(first, end)
 
     def validity(self, known_at: int | None = None) -> Validity:
         """When the facts held, by what had been recorded at `known_at`, or by now."""
@@ -102,7 +103,7 @@ class ScopeIndex:
         validity.settle(self.facts.topics, unknown)
         return validity
 
-    def latest(self, known_at: int | None, as_of: int | None) -> "np.typing.NDArray[np.bool_]":
+    def latest(self, known_at: int | None, as_of: int | None) -> Bools:
         """Which rows belong to the revision or version that was the latest at those times."""
         if known_at is None and as_of is None:
             return self.current.values.copy()

@@ -80,22 +80,25 @@ def _written(question: Question, index: ScopeIndex) -> Iterator[_Mention]:
 def _spelt_out(question: Question, index: ScopeIndex) -> Iterator[_Mention]:
     """Known identifiers in separate words, such as "get user by id" or "usser 0058 theme"."""
     words = question.words if index.anchors.holders and len(question.words) <= _MOST_WORDS else []
+    parts = [key_of(word).split("|") if not word.isalpha() else (word, "") for word in words]
+    telling = [bool(term_of(word)) for word in words]
     for start, first in enumerate(words):
-        if first.isdigit() or not term_of(first):
-            continue
-        for end in range(start + 1, min(start + _LONGEST_RUN, len(words)) + 1):
-            run = words[start:end]
-            key = key_of(" ".join(run))
-            numbered = not key.endswith("|")
-            firm = _is_serial(key) or (len(run) > 2 and len(key) > 10)
+        letters, digits = "", ""
+        for end in range(start, min(start + _LONGEST_RUN, len(words))):
+            if first.isdigit() or not telling[start]:
+                break
+            letters += parts[end][0]
+            digits = f"{digits}.{parts[end][1]}".strip(".")
+            key, size = f"{letters}|{digits}", end - start + 1
+            firm = len(digits) > 2 or (size > 2 and len(key) > 10)
             if key in index.anchors.holders:
-                stored = [key] if firm or (len(key) > 5 and not numbered) else []
-            elif firm and (numbered or len(run) < 5) and term_of(run[-1]):
+                stored = [key] if firm or (len(key) > 5 and not digits) else []
+            elif firm and (digits or size < 5) and telling[end]:
                 stored = index.anchors.misspelt(key)
             else:
                 continue
             if stored:
-                yield _Mention(range(start, end), key, stored, firm)
+                yield _Mention(range(start, end + 1), key, stored, firm)
 
 
 def _is_serial(key: str) -> bool:

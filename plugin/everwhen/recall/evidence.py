@@ -117,7 +117,7 @@ class Evidence:
 
     @cached_property
     def slots(self) -> Ints:
-        """The vector of each row from BEFORE to AFTER, or -1."""
+        """The vector of each row of `near`, or -1."""
         assert self.search.meaning is not None
         slots = self.search.meaning.table.slots(self.near.ravel()).reshape(self.near.shape)
         return np.where(self.present, slots, -1)
@@ -142,7 +142,7 @@ class Evidence:
         by_token = np.where(held, _TOKEN_PRESENT, _TOKEN_ABSENT).astype(np.float32) * self.present
         by_sentence = np.einsum("t,t...->...", asked.weights, by_token)
         wanted = self.slots >= 0
-        wanted[[TWO_BEFORE, TWO_AFTER]] = False
+        wanted[[TWO_BEFORE, AFTER, TWO_AFTER]] = False  # These count if they are read anyway.
         ids = meaning.table.encoding_id.values[self.slots]
         blobs = self.search.read_encodings(np.unique(ids[wanted]).tolist())
         if blobs:

@@ -1,20 +1,82 @@
-"""Decide whether the memory holds anything that bears on a question."""
+"""Decide whether the memory holds anything that bears on a question.
 
-from everwhen.recall.evidence import OWN
+The coefficients come from a logistic fit on the dev splits: answerable questions against
+off-topic prompts and questions whose evidence was removed. Each bar lets about 97% of the
+answerable ones pass.
+"""
+
+import math
+
+import numpy as np
+
+from everwhen.index.columns import Bools
+from everwhen.index.encoding import Floats
+from everwhen.recall.evidence import OWN, Evidence
 from everwhen.recall.ranking import Ranking
+from everwhen.recall.rules import ANSWERED
+from everwhen.text.words import term_of
+
+CERTAIN = 9.0
+_LEADING = 3
+_USUAL_SIZE = 500  # Records in the scopes that the bars were set on.
+_REPLY_SHARE = 0.7  # Long replies hold so many words that a match in one says less.
+
+_SMALL_TALK = frozenset(
+    map(
+        term_of,
+        """hi hello hey heya hiya yo sup howdy greetings morning afternoon evening night goodnight
+        good great fine nice cool awesome perfect excellent amazing wonderful brilliant lovely
+        thanks thank thx ty cheers appreciate appreciated welcome please pls sorry oops bad ok okay
+        k alright right sure yes yeah yep yup nope nah bye goodbye cya see later soon talk take care
+        day today much lot really sounds looks works going got get makes sense lol haha hmm wow oh
+        ah well never mind help helpful need something question quick still anyone r""".split(),
+    )
+)
 
 
 def confidence(ranking: Ranking) -> float:
-    """Above zero if the best candidates are worth showing."""
+    """Log-odds, shifted so that above zero the best candidates are worth showing."""
     e = ranking.evidence
-    if not ranking.scored:
-        return -9.0
     search = e.search
-    if search.anchors.firm or any(reach.asked for reach in search.reached.values()):
-        return 9.0
-    if search.anchors.unknown and not search.anchors.known:
-        return -9.0
-    coverage = float(e.coverage[OWN].max())
-    if ranking.profile == "words":
-        return 10 * (coverage - 0.25)
-    return 10 * max(coverage - 0.5, float(e.cosine[OWN].max()) - 0.3)
+    if not ranking.scored or (search.anchors.unknown and not search.anchors.known):
+        return -CERTAIN
+    if search.anchors.firm or any(
+        reach.asked and reach.explains >= ANSWERED for reach in search.reached.values()
+    ):
+        return CERTAIN
+    if not e.question.is_inquiry and all(term.stems[0] in _SMALL_TALK for term in search.terms):
+        return -CERTAIN
+    question = e.question
+    personal = question.first_person or question.about_reply or bool(search.speakers)
+    personal = personal or question.asks_decision or bool(search.entities)
+    # A small scope has few chance matches, so a weaker one is enough.
+    leniency = 0.7 * max(math.log(_USUAL_SIZE / len(e.index)), 0) * (1 if personal else 0.5)
+    leading = np.isin(e.rows, [one.row for one in ranking.scored[:_LEADING]])
+    dated = "date" in ranking.scored[0].signals
+    if ranking.profile == "tokens":
+        return _by_tokens(e, leading) + 1.6 * personal + 1.2 * dated + leniency
+    by_words = _by_words(e, leading) + 2.4 * (personal or not question.is_english) + 1.2 * dated
+    if ranking.profile == "vectors":
+        return max(by_words, 14 * _best(e, e.cosine[OWN]) + 1.6 * personal - 7.5) + leniency
+    return by_words + leniency
+
+
+def _by_tokens(e: Evidence, leading: Bools) -> float:
+    anywhere = e.weigh_tokens((e.by_token[:, OWN] * _trust(e)).max(axis=1))
+    sentence = float(e.by_sentence[OWN][leading].max(initial=0))
+    return 9 * float(anywhere) + 5.5 * _best(e, e.cosine[OWN]) + 7.2 * sentence - 11.8
+
+
+def _by_words(e: Evidence, leading: Bools) -> float:
+    asked = sum(term.weight for term in e.search.terms)
+    held = asked * float(e.coverage[OWN][leading].max(initial=0))
+    return 6.2 * _best(e, e.coverage[OWN]) + 2.2 * math.log1p(held) - 7.8
+
+
+def _best(e: Evidence, values: Floats) -> float:
+    return float((values * _trust(e)).max(initial=0))
+
+
+def _trust(e: Evidence) -> Floats:
+    is_reply = e.is_a("role", "assistant") & (e.lengths[OWN] > 40) & (not e.question.about_reply)
+    return np.where(is_reply, _REPLY_SHARE, 1).astype(np.float32)

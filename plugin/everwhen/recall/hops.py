@@ -66,7 +66,10 @@ class _Walker:
     def __init__(self, rest: list[Term], view: View) -> None:
         self._rest = rest
         self._view = view
-        self._meant: dict[str, frozenset[int]] = {}
+        self._by_initial: dict[str, list[int]] = {}
+        for number, term in enumerate(rest):
+            for initial in {stem[0] for stem in term.stems}:
+                self._by_initial.setdefault(initial, []).append(number)
 
     def steps(self, entity: str, before: frozenset[int], choosy: bool) -> list[_Step]:
         """The facts at an entity that are worth following."""
@@ -89,11 +92,12 @@ class _Walker:
         return sum(self._rest[n].weight for n in step.explained) / total if total else 0.0
 
     def _named_by(self, stems: tuple[str, ...]) -> frozenset[int]:
-        for stem in stems:
-            if stem not in self._meant:
-                meant = (n for n, term in enumerate(self._rest) if _means(term, stem))
-                self._meant[stem] = frozenset(meant)
-        return frozenset().union(*(self._meant[stem] for stem in stems))
+        return frozenset(
+            number
+            for stem in stems
+            for number in self._by_initial.get(stem[0], ())
+            if _means(self._rest[number], stem)
+        )
 
 
 def _means(term: Term, stem: str) -> bool:

@@ -36,6 +36,10 @@ _ASKS_DECISION = re.compile(
     r"end(?:ed)? up|in the end|(?:go|going|went) (?:with|for))\b",
     re.I,
 )
+_ABOUT_SELF = re.compile(r"\b(?:who am i|(?:know|remember|me) about (?:me|myself))\W*$", re.I)
+_INQUIRY = re.compile(
+    r"\b(?:who|where|when|which|what (?:did|was|were|do|have|am))\b.*\b(?:i|we|my)\b", re.I
+)
 _ASKS_AMOUNT = re.compile(r"\bhow (?:many|much|long|old|often|far)\b|\btotal\b", re.I)
 _TIME_WORDS = """weeks months years january february march april june july august september
     october november december""".split()
@@ -52,7 +56,10 @@ _CONTINUES = re.compile(r"\W*(?:and|but|or|also|then|what about|how about|why|wh
 
 @dataclass(frozen=True)
 class Question:
-    """`period` is the time that it names, in microseconds; an open side is at ±FOREVER."""
+    """`periods` are the times that it names, in microseconds; an open side is at ±FOREVER.
+
+    `is_inquiry` says that it asks about the asker's own life, however plain its words.
+    """
 
     text: str
     words: list[str]
@@ -66,7 +73,9 @@ class Question:
     asks_decision: bool
     about_past: bool
     about_reply: bool
+    about_self: bool
     first_person: bool
+    is_inquiry: bool
 
 
 def read_question(request: Request) -> Question:
@@ -92,6 +101,8 @@ def read_question(request: Request) -> Question:
         asks_decision=bool(_ASKS_DECISION.search(text)),
         about_past=asks_about_past(text),
         about_reply=bool(_ABOUT_REPLY.search(text)),
+        about_self=bool(_ABOUT_SELF.search(text)),
+        is_inquiry=bool(_INQUIRY.search(text)),
         first_person=not _FIRST_PERSON.isdisjoint(words),
     )
 

@@ -2,27 +2,26 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from numbers import Real
 from typing import TYPE_CHECKING, Self
-
-import numpy as np
 
 from everwhen.index.projections import Projections
 from everwhen.index.scope_index import ScopeIndex
 from everwhen.model.errors import InvalidArgumentError
 from everwhen.model.results import Context, Fact, Hit
-from everwhen.model.times import FOREVER, When, now_micros, optional_time, to_datetime
+from everwhen.model.times import When, now_micros, optional_time
 from everwhen.recall.fact_reading import add_graph, read_facts
 from everwhen.recall.gate import confidence
 from everwhen.recall.hits import read_hits
 from everwhen.recall.packing import Packer, Piece
-from everwhen.recall.ranking import Ranking, Scored
+from everwhen.recall.pieces import current_pieces, pinned_pieces, recalled_groups
+from everwhen.recall.ranking import Ranking
 from everwhen.recall.request import Request
 from everwhen.recall.rules import RULES
 from everwhen.recall.searching import Searcher
-from everwhen.recall.selection import CONSIDERED, select
-from everwhen.recall.signals import PROFILES
+from everwhen.recall.selection import CONSIDERED
+from everwhen.recall.signals import FITTED
 from everwhen.recall.view import View
 from everwhen.text.tokens import estimate_tokens
 
@@ -46,7 +45,7 @@ class Settings:
             raise InvalidArgumentError("count_tokens must be a function from text to a number.")
         if weights is not None and not isinstance(weights, Mapping):
             raise InvalidArgumentError("weights must be a dict from signal names to numbers.")
-        known = {**PROFILES["tokens"], **RULES}
+        known = [*FITTED, *RULES]
         for name, weight in (weights or {}).items():
             if name not in known and name != "*":
                 raise InvalidArgumentError(
@@ -58,7 +57,7 @@ class Settings:
                 )
         chosen = {name: float(weight) for name, weight in (weights or {}).items()}
         if "*" in chosen:
-            chosen = dict.fromkeys(PROFILES["tokens"], chosen.pop("*")) | chosen
+            chosen = dict.fromkeys(FITTED, chosen.pop("*")) | chosen
         return cls(chosen, count_tokens or estimate_tokens)
 
 
@@ -82,39 +81,23 @@ class Reader:
     def context(self, scopes: Sequence[str], request: Request, budget: int) -> Context:
         """Pinned facts, then what bears on the question, or with no question the current facts."""
         packer = Packer(budget, self._settings.count_tokens, request.query or "")
-        most = max(CONSIDERED, budget // (2 * _SMALLEST_ENTRY))
-        # A pinned fact is in every context, whatever the filters.
-        unfiltered = replace(request, where={}, metadata={}, exclude=())
         for index in self._indexes(scopes):
-            if pinned := sorted(index.validity(request.known_at).pinned):
-                view = View(index, unfiltered)
-                for piece in self._pieces(
-                    view, [Scored(r, 0) for r in pinned if view.visible[r]]
-                ).values():
-                    packer.offer([piece])
+            for piece in pinned_pieces(self._log, index, request):
+                packer.offer([piece])
         groups: list[list[Piece]] = []
-        if request.query is None:
-            for index in self._indexes(scopes):
-                view = View(index, request)
-                rows = np.flatnonzero(view.visible & index.labels["kind"].is_any(["fact"]))
-                newest = rows[np.argsort(index.at.values[rows], kind="stable")[::-1]]
-                briefing = [Scored(row, 0) for row in newest[: budget // _SMALLEST_ENTRY].tolist()]
-                groups += [[piece] for piece in self._pieces(view, briefing).values()]
-        else:
-            for ranking in self._rankings(scopes, request, most):
-                if confidence(ranking) > 0:
-                    if len(scopes) > 1:
-                        _level(ranking)
-                    search, chosen = ranking.evidence.search, select(ranking)
-                    flat = [one for group in chosen for one in group]
-                    pieces = self._pieces(search.view, flat, search.question.about_reply)
-                    groups += [
-                        [pieces[one.row] for one in group if one.row in pieces]
-                        for group in chosen
-                        if group[0].row in pieces
-                    ]
+        wants_briefing = request.query is None
+        most = max(CONSIDERED, budget // (4 * _SMALLEST_ENTRY))
+        for ranking in () if wants_briefing else self._rankings(scopes, request, most):
+            wants_briefing = ranking.evidence.question.about_self
+            if confidence(ranking) > 0:
+                if len(scopes) > 1:
+                    _level(ranking)
+                groups += recalled_groups(self._log, ranking)
         for group in sorted(groups, key=lambda group: -group[0].hit.score):
             packer.offer(group)
+        for index in self._indexes(scopes) if wants_briefing else ():
+            for piece in current_pieces(self._log, index, request, budget // _SMALLEST_ENTRY):
+                packer.offer([piece])
         return packer.context()
 
     def facts(
@@ -164,18 +147,6 @@ class Reader:
             searcher.prepare(scope)
             for index in self._indexes([scope]):
                 yield searcher.search(index, count)
-
-    def _pieces(
-        self, view: View, scored: list[Scored], about_reply: bool = False
-    ) -> dict[int, Piece]:
-        first = {one.row: one for one in reversed(scored)}
-        pieces = {}
-        for row, hit in read_hits(self._log, view, list(first.values())[::-1]).items():
-            window = view.validity.window_of.get(row)
-            until = to_datetime(window.end) if window and window.end != FOREVER else None
-            is_aside = hit.kind == "message" and hit.role != "user" and not about_reply
-            pieces[row] = Piece(hit, row, until, is_aside)
-        return pieces
 
 
 def _level(ranking: Ranking) -> None:

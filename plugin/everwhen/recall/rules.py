@@ -3,7 +3,7 @@
 import numpy as np
 
 from everwhen.recall.evidence import OWN, Evidence
-from everwhen.recall.signals import Signal, Values, words_session
+from everwhen.recall.signals import Signal, Values
 from everwhen.text.cues import DECIDES, HEDGES
 
 ANSWERED = 0.7  # A path that holds this share of a question's other words answers it.
@@ -57,7 +57,9 @@ def decision(e: Evidence) -> Values | None:
     certain = ~e.has(HEDGES) & e.is_a("role", "user")
     sureness = e.has(DECIDES) * (0.5 + 0.2 * certain) + 0.3 * certain
     # Such a turn often names only the choice, so it is not held to the question's words.
-    share: Values = sureness * words_session(e) ** 4 * (1 - 0.4 * e.coverage[OWN])
+    on_subject = e.weigh(e.search.session_counts[:, e.threads] > 0)
+    on_subject /= max(float(on_subject.max()), 1e-9)
+    share: Values = sureness * on_subject**3 * (1 - 0.4 * e.coverage[OWN])
     return share
 
 

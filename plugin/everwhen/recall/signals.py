@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from everwhen.model.times import FOREVER
 from everwhen.recall.candidates import in_periods, saturate
-from everwhen.recall.evidence import BEFORE, OWN, TWO_AFTER, TWO_BEFORE, Evidence
+from everwhen.recall.evidence import BEFORE, OWN, TWO_BEFORE, Evidence
 from everwhen.text.cues import ASKS, FIRST_PERSON, HAS_AMOUNT, TELLS_TIME
 
 Values = NDArray[Any]
@@ -34,24 +34,10 @@ def words_before(e: Evidence) -> Values:
     return e.weigh(e.counts[:, TWO_BEFORE : OWN + 1].any(axis=1)) - e.coverage[OWN]
 
 
-def words_around(e: Evidence) -> Values:
-    """Asked words that only the two turns on either side hold."""
-    return e.weigh(e.counts.any(axis=1)) - e.coverage[OWN]
-
-
 def words_window(e: Evidence) -> Values:
     """BM25 of the passage with two turns on either side."""
     window = saturate(e.counts.sum(axis=1), e.lengths.sum(axis=0), 5 * e.usual_length)
     return _relative(e.weigh(window))
-
-
-def words_session(e: Evidence) -> Values:
-    """BM25 of the whole session or document."""
-    lengths = e.index.thread_length.values
-    usual = e.index.total_length / len(lengths)
-    return _relative(
-        e.weigh(saturate(e.search.session_counts[:, e.threads], lengths[e.threads], usual))
-    )
 
 
 def speaker(e: Evidence) -> Values | None:
@@ -110,11 +96,6 @@ def session_coverage(e: Evidence) -> Values:
     return e.weigh(e.search.session_counts[:, e.threads] > 0)
 
 
-def tells_time(e: Evidence) -> Values:
-    """It names a time, as news does and small talk does not."""
-    return e.has(TELLS_TIME)
-
-
 def first_person(e: Evidence) -> Values:
     """Its speaker talks about themselves."""
     return e.has(FIRST_PERSON)
@@ -130,11 +111,6 @@ def answers(e: Evidence) -> Values:
     return e.has(ASKS, BEFORE) * e.coverage[BEFORE]
 
 
-def length(e: Evidence) -> Values:
-    """Longer passages say more, up to a point."""
-    return np.log(np.clip(e.lengths[OWN], 3, 40) / 20) * e.is_a("kind", "message")
-
-
 def opening(e: Evidence) -> Values:
     """It comes early in its session, where people bring their news."""
     return 1 / (1 + e.index.turn_number.values[e.rows] // 2) - 1
@@ -143,11 +119,6 @@ def opening(e: Evidence) -> Values:
 def meaning(e: Evidence) -> Values:
     """The cosine between the question's vector and the passage's."""
     return e.cosine[OWN]
-
-
-def meaning_before(e: Evidence) -> Values:
-    """How much closer in meaning the turn before is."""
-    return np.maximum(e.cosine[BEFORE] - e.cosine[OWN], 0)
 
 
 def meaning_around(e: Evidence) -> Values:
@@ -161,12 +132,7 @@ def meaning_session(e: Evidence) -> Values:
 
 
 def tokens(e: Evidence) -> Values:
-    """Each asked token's best match among the passage's tokens."""
-    return e.weigh_tokens(e.by_token[:, OWN])
-
-
-def tokens_all(e: Evidence) -> Values:
-    """The same, with each match capped: something for every token beats much for a few."""
+    """Each asked token's best match, capped: something for every token beats much for a few."""
     return e.weigh_tokens(np.minimum(e.by_token[:, OWN], 0.5))
 
 
@@ -195,18 +161,13 @@ def like_the_best(e: Evidence) -> Values | None:
 
 
 def tokens_sentence(e: Evidence) -> Values:
-    """The same within its best single sentence."""
+    """Each asked token's best match among the tokens of its best sentence."""
     return e.by_sentence[OWN]
 
 
 def tokens_before(e: Evidence) -> Values:
     """What the two turns before add to the token match."""
-    return e.weigh_tokens(e.by_token[:, TWO_BEFORE : OWN + 1].max(axis=1)) - tokens(e)
-
-
-def tokens_after(e: Evidence) -> Values:
-    """What the two turns after add to the token match."""
-    return e.weigh_tokens(e.by_token[:, OWN : TWO_AFTER + 1].max(axis=1)) - tokens(e)
+    return e.weigh_tokens(e.by_token[:, TWO_BEFORE : OWN + 1].max(axis=1) - e.by_token[:, OWN])
 
 
 def tokens_session(e: Evidence) -> Values:
@@ -215,7 +176,8 @@ def tokens_session(e: Evidence) -> Values:
 
 
 def _is_reply(e: Evidence) -> Values:
-    return e.is_a("role", "assistant", "tool", "system")
+    # A note that an assistant saved by itself answers nobody, and tools bring facts of their own.
+    return (e.is_a("role", "assistant") + 0.5 * e.is_a("role", "tool")) * e.present[BEFORE]
 
 
 def _closed_periods(e: Evidence) -> list[tuple[int, int]]:
@@ -226,23 +188,15 @@ def _relative(values: Values) -> Values:
     return values / max(float(values.max(initial=0)), 1e-9)
 
 
-_WORDS: tuple[Signal, ...] = (
-    *(words, coverage, words_before, words_around, words_window, words_session),
-    *(speaker, reply, asked_reply, date, date_told, asks_when, tells_time),
-    *(first_person, is_question, answers, length, opening),
-    *(asks_amount, words_new, pasted, session_coverage),
+_ALWAYS: tuple[Signal, ...] = (
+    *(words, words_window, speaker, reply, asked_reply, date, date_told, asks_when, asks_amount),
+    *(first_person, is_question, opening, pasted),
 )
-_VECTORS = (*_WORDS, meaning, meaning_before, meaning_around, meaning_session)
+_WORDS = (*_ALWAYS, coverage, words_before, words_new, session_coverage, answers)
+_VECTORS = (*_WORDS, meaning, meaning_around, meaning_session)
 _TOKENS = (
-    *_VECTORS,
-    tokens,
-    tokens_sentence,
-    tokens_before,
-    tokens_after,
-    tokens_session,
-    tokens_all,
-    tokens_asked,
-    tokens_echo,
+    *_ALWAYS,
+    *(tokens, tokens_sentence, tokens_before, tokens_asked, tokens_echo, tokens_session),
     like_the_best,
 )
 
@@ -251,3 +205,4 @@ PROFILES: dict[str, dict[str, Signal]] = {
     profile: {signal.__name__: signal for signal in signals}
     for profile, signals in (("words", _WORDS), ("vectors", _VECTORS), ("tokens", _TOKENS))
 }
+FITTED = [*PROFILES["vectors"] | PROFILES["tokens"]]

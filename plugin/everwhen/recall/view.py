@@ -45,9 +45,9 @@ class View:
     def replaced(self, row: int) -> list[Window]:
         """The closed windows that make a fact, or the message that stated one, outdated."""
         record = self.index.records[row]
-        rows = [row] if record.claim else self.index.rows_of(record.event_id)[1:]
         if record.kind not in ("fact", "message"):
             return []
+        rows = [row] if record.claim else self.index.rows_of(record.event_id)[1:]
         windows = (self.validity.window_of.get(one) for one in rows)
         return [window for window in windows if window and window.end <= self.moment]
 
