@@ -78,7 +78,7 @@ def are_neighbours(asked: str, stored: str) -> bool:
     if bool(digits) != bool(other_digits):
         return False
     if not digits:
-        return fuzz.ratio(letters, other_letters) >= _ALIKE
+        return fuzz.ratio(letters, other_letters) >= _ALIKE or letters[:7] == other_letters[:7]
     if letters and (letters == other_letters or _is_typo(letters, other_letters)):
         return True
     return len(digits) == len(other_digits) > 3 and (

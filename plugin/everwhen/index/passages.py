@@ -13,7 +13,7 @@ SHORT_REPLY = 300  # Characters. Longer assistant and tool text is most of a cha
 
 
 class Claim(NamedTuple):
-    """What one event says about a fact. `said` is set if it was read from a message of that time."""
+    """What an event says about a fact. If it was read from a message, `said` is that one's time."""
 
     op: str
     subject: str

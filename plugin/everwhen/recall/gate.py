@@ -14,6 +14,7 @@ from everwhen.index.encoding import Floats
 from everwhen.recall.evidence import OWN, Evidence
 from everwhen.recall.ranking import Ranking
 from everwhen.recall.rules import ANSWERED
+from everwhen.recall.terms import rarity
 from everwhen.text.words import term_of
 
 CERTAIN = 9.0
@@ -38,7 +39,7 @@ def confidence(ranking: Ranking) -> float:
     """Log-odds, shifted so that above zero the best candidates are worth showing."""
     e = ranking.evidence
     search = e.search
-    if not ranking.scored or (search.anchors.unknown and not search.anchors.known):
+    if not ranking.scored:
         return -CERTAIN
     if search.anchors.firm or any(
         reach.asked and reach.explains >= ANSWERED for reach in search.reached.values()
@@ -48,13 +49,13 @@ def confidence(ranking: Ranking) -> float:
         return -CERTAIN
     question = e.question
     personal = question.first_person or question.about_reply or bool(search.speakers)
-    personal = personal or question.asks_decision or bool(search.entities)
+    personal = personal or question.asks_decision or bool(search.entities.nodes)
     # A small scope has few chance matches, so a weaker one is enough.
-    leniency = 0.7 * max(math.log(_USUAL_SIZE / len(e.index)), 0) * (1 if personal else 0.5)
+    leniency = 0.7 * max(math.log(_USUAL_SIZE / len(e.index)), 0)
     leading = np.isin(e.rows, [one.row for one in ranking.scored[:_LEADING]])
     dated = "date" in ranking.scored[0].signals
     if ranking.profile == "tokens":
-        return _by_tokens(e, leading) + 1.6 * personal + 1.2 * dated + leniency
+        return _by_tokens(e, leading) + 1.2 * dated + (1.6 + leniency if personal else leniency / 2)
     by_words = _by_words(e, leading) + 2.4 * (personal or not question.is_english) + 1.2 * dated
     if ranking.profile == "vectors":
         return max(by_words, 14 * _best(e, e.cosine[OWN]) + 1.6 * personal - 7.5) + leniency
@@ -70,6 +71,7 @@ def _by_tokens(e: Evidence, leading: Bools) -> float:
 def _by_words(e: Evidence, leading: Bools) -> float:
     asked = sum(term.weight for term in e.search.terms)
     held = asked * float(e.coverage[OWN][leading].max(initial=0))
+    held *= rarity(_USUAL_SIZE, 1) / rarity(min(len(e.index), _USUAL_SIZE), 1)
     return 6.2 * _best(e, e.coverage[OWN]) + 2.2 * math.log1p(held) - 7.8
 
 

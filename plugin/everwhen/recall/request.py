@@ -14,7 +14,7 @@ _FIELDS = ("kind", "role", "speaker", "session", "source")
 
 @dataclass(frozen=True)
 class Request:
-    """Times are in microseconds. `where` and `metadata` map each field to the values it may have."""
+    """Times are in microseconds. `where` and `metadata` list the values that a field may have."""
 
     query: str | None
     now: int

@@ -51,7 +51,7 @@ def restates(e: Evidence) -> Values | None:
 
 
 def decision(e: Evidence) -> Values | None:
-    """The question asks what was decided, and this settles something in a session on the subject."""
+    """The question asks what was decided, and this settles something in a session on it."""
     if not e.question.asks_decision:
         return None
     certain = ~e.has(HEDGES) & e.is_a("role", "user")

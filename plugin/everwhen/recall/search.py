@@ -11,6 +11,7 @@ from everwhen.index.encoding import Floats, QuestionEncoding
 from everwhen.index.vector_table import VectorTable
 from everwhen.recall.anchoring import Anchors
 from everwhen.recall.hops import Reach
+from everwhen.recall.naming import Entities
 from everwhen.recall.question import Question
 from everwhen.recall.terms import TYPO_SHARE, Term
 from everwhen.recall.token_match import AskedTokens
@@ -36,7 +37,7 @@ class Search:
     terms: list[Term]
     anchors: Anchors
     speakers: list[str]
-    entities: set[str]
+    entities: Entities
     reached: dict[int, Reach]
     meaning: Meaning | None
     tokens: AskedTokens | None

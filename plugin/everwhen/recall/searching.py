@@ -49,7 +49,7 @@ class Searcher:
             terms=terms,
             anchors=anchors,
             speakers=find_speakers(question, terms, index),
-            entities=entities.nodes,
+            entities=entities,
             reached=walk(entities, terms, view),
             meaning=meaning,
             tokens=meaning and asked_tokens(meaning.question, terms),

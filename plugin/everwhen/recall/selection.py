@@ -29,7 +29,7 @@ def select(ranking: Ranking) -> list[list[Scored]]:
         holders = [one for one in others if one.signals.get("identifier")]
         others = holders + _other_parts(search, others, holders + facts)
     else:
-        # Beside the facts of what is named, like facts about other things would only mislead.
+        # Beside the facts of what is named, the like about other things would only mislead.
         strangers = [one for one in others if facts and _is_stranger(search, one)]
         others = [one for one in _near_the_best(scored) if one in others and one not in strangers]
         others += _other_parts(search, strangers, facts)
@@ -43,7 +43,7 @@ def select(ranking: Ranking) -> list[list[Scored]]:
 
 def _without_mix_ups(search: Search, scored: list[Scored]) -> list[Scored]:
     rows = [one.row for one in scored]
-    mistaken = namesakes([*search.entities, *search.speakers], rows, search.view.index)
+    mistaken = namesakes([*search.entities.nodes, *search.speakers], rows, search.view.index)
     return [
         one
         for one, is_namesake in zip(scored, mistaken, strict=True)
@@ -63,17 +63,23 @@ def _is_extracted(search: Search, one: Scored) -> bool:
 
 
 def _is_stranger(search: Search, one: Scored) -> bool:
-    claim = search.view.index.records[one.row].claim
-    return bool(
-        claim and one.row not in search.reached and topic_of(claim)[0] not in search.entities
-    )
+    """Whether it is about something else than the entities that the question names."""
+    if one.row in search.reached:
+        return False
+    if claim := search.view.index.records[one.row].claim:
+        return topic_of(claim)[0] not in search.entities.nodes
+    naming = [term for term in search.terms if term.word in search.entities.words]
+    return bool(naming) and _is_answered(search) and not any(one.row in t.rows for t in naming)
+
+
+def _is_answered(search: Search) -> bool:
+    return any(reach.asked and reach.explains > 0.99 for reach in search.reached.values())
 
 
 def _facts(search: Search, scored: list[Scored]) -> list[Scored]:
     """The facts that answer the question if there are any, else those around what it names."""
     reached = [(one, search.reached[one.row]) for one in scored if one.row in search.reached]
-    best = max((reach.explains for _, reach in reached if reach.asked), default=0)
-    if best > 0.99:
+    if _is_answered(search):
         return [one for one, reach in reached if reach.asked and reach.explains >= ANSWERED]
     stated = [(one, reach) for one, reach in reached if not _is_extracted(search, one)]
     asked = [one for one, reach in stated if reach.asked]
@@ -84,7 +90,7 @@ def _other_parts(search: Search, offered: list[Scored], chosen: list[Scored]) ->
     """What answers a part of the question on which the chosen rows are silent."""
     rest = [term for term in search.terms if term.word not in search.anchors.words]
     covered = [one.row for one in chosen]
-    missing = [term for term in rest if not np.isin(covered, term.rows).any()]
+    missing = [term for term in rest if len(term.rows) and not np.isin(covered, term.rows).any()]
     loose = [one for one in offered if not search.view.index.records[one.row].identifiers]
     if len(missing) < 2 or not loose:
         return []
@@ -96,7 +102,7 @@ def _other_parts(search: Search, offered: list[Scored], chosen: list[Scored]) ->
 
 def _is_rival(search: Search, row: int) -> bool:
     """Whether it, or the turn that it answers, is about a neighbour of an asked identifier."""
-    if not search.anchors.firm or row in search.reached:
+    if not (search.anchors.firm or search.anchors.unknown) or row in search.reached:
         return False
     index = search.view.index
     held, before = index.records[row].identifiers, int(index.before.values[row])

@@ -55,6 +55,11 @@ def find_terms(question: Question, index: ScopeIndex) -> list[Term]:
     return by_use[:_MOST_TERMS]
 
 
+def rarity(records: int, holding: int) -> float:
+    """BM25's inverse document frequency."""
+    return math.log(1 + (records + _BACKGROUND - holding + 0.5) / (holding + 0.5))
+
+
 def _term(word: str, stem: str, question: Question, index: ScopeIndex) -> Term:
     # A short text's language is a guess, so the word is tried in each that the scope has.
     guesses = {stem, *(term_of(word, language) for language in index.words.languages)}
@@ -67,7 +72,7 @@ def _term(word: str, stem: str, question: Question, index: ScopeIndex) -> Term:
             sorted({*stems, *words.kin(stem)}) if not stems or not question.is_english else stems
         )
     rows, counts = _postings(stems, index)
-    weight = math.log(1 + (len(index) + _BACKGROUND - len(rows) + 0.5) / (len(rows) + 0.5))
+    weight = rarity(len(index), len(rows))
     if stem in _ASKING or (question.asks_decision and word in DECISION_WORDS):
         weight *= ASKING_SHARE
     elif word in question.date_words:

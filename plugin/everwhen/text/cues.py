@@ -17,8 +17,10 @@ _SETTLING = re.compile(
     r"""\b(?:decided|chose|chosen|picked|opted|settle[sd]|agreed|approved|confirmed|finali[sz]ed
     |committed|voted|selected|landed\ on|ended\ up|went\ (?:with|for)|signed\ off|sign(?:ed|ing)\ up
     |(?:going|sticking|go\ ahead|going\ ahead|moving\ forward)\ with|going\ for
-    |(?:let'?s|(?:we|i)(?:'?ll|\ will|\ shall))\ (?:just\ )?(?:go|use|do|pick|take|stick|choose|book)
-    |final\ (?:answer|decision|call|choice|pick|word)|(?:decision|verdict|winner|choice)(?::|\ is|\ made)
+    |(?:let'?s|(?:we|i)(?:'?ll|\ will|\ shall))\ (?:just\ )?
+        (?:go|use|do|pick|take|stick|choose|book)
+    |final\ (?:answer|decision|call|choice|pick|word)
+    |(?:decision|verdict|winner|choice)(?::|\ is|\ made)
     |made\ (?:up\ (?:my|our)\ minds?|(?:a|the|my|our)\ (?:decision|call|choice))
     |lock(?:ed|ing)?\ (?:it\ )?in|green\ ?light|it'?s\ official|done\ deal|it\ is(?=[.!,]|$)
     |that'?s\ (?:final|that|it|sorted)|wins)\b""",

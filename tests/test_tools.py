@@ -1,0 +1,27 @@
+from everwhen import MemoryTools
+
+
+def test_a_model_can_remember_recall_and_forget(memory):
+    tools = MemoryTools(memory)
+    citation = tools.remember("The user's boat is called Marigold").split()[-1].rstrip(".")
+
+    assert f"[{citation}]" in tools.recall("What is the boat called?")
+    assert tools.forget(f"[{citation}]") == "Forgotten."
+    assert tools.recall("boat") == "Nothing is remembered about that."
+
+
+def test_a_model_can_set_a_fact_and_look_back(memory):
+    tools = MemoryTools(memory)
+    tools.set_fact("user", "lives_in", "Oslo", "2020-01-01")
+    tools.set_fact("user", "lives_in", "Lisbon", "2023-01-01")
+
+    assert "Oslo" in tools.recall("Where do I live?", as_of="2021-01-01")
+    assert "2020-01-01 to 2023-01-01: user lives_in Oslo" in tools.history("user")
+
+
+def test_a_shared_scope_is_read_but_cannot_be_erased(memory):
+    shared = memory.scoped("handbook").add("Expenses are paid on Fridays")
+    tools = MemoryTools(memory.scoped("ana"), also_read=["handbook"])
+
+    assert "Fridays" in tools.recall("when are expenses paid?")
+    assert tools.forget(shared.citation) == "There is no memory with that citation."
