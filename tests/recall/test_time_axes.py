@@ -62,7 +62,7 @@ def test_facts_the_graph_and_recall_agree_with_the_model_on_both_axes(memory, cl
             assert claim[0].startswith("end")
         scoped.facts()  # So that the index is updated step by step.
 
-    for known, known_at in [*enumerate(moments, 1)][-4:] + [(len(told), None)]:
+    for known, known_at in [*enumerate(moments, 1), (len(told), None)][-5:]:
         for moment in DAYS:
             times = {"as_of": day(moment), "known_at": known_at}
             expected = holding(told[:known], moment)

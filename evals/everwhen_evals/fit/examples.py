@@ -29,7 +29,8 @@ def collect(case: Case) -> dict[str, list[Asked]]:
         "vectors": HistoryCachingEmbedder(),  # Like a user's own, it gives no token states.
         "tokens": cached_embedder(),
     }
-    asked, turns = {}, {}
+    asked = {}
+    turns: dict[str, str] = {}
     with tempfile.TemporaryDirectory(prefix="everwhen-", ignore_cleanup_errors=True) as folder:
         for profile, k in PROFILES.items():
             with Memory(folder, embedder=embedders[profile], weights={"*": 1}) as memory:

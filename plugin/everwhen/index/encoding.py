@@ -34,7 +34,7 @@ def pack(vector: Floats, states: Floats | None = None, starts: tuple[int, ...] =
     bits = b"" if states is None else np.packbits(states > 0, axis=1).tobytes()
     header = _HEADER.pack(len(vector), 0 if states is None else len(states), len(starts))
     quantised = np.rint(vector * scale).astype(np.int8)
-    return header + np.array(starts, "<u2").tobytes() + quantised.tobytes() + bits
+    return b"".join((header, np.array(starts, "<u2").tobytes(), quantised.tobytes(), bits))
 
 
 def is_sound(blob: object, dimensions: int) -> bool:

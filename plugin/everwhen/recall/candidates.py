@@ -7,6 +7,7 @@ from everwhen.index.encoding import Floats
 from everwhen.index.scope_index import NO_ROW, ScopeIndex
 from everwhen.model.times import DAY
 from everwhen.recall.search import Meaning, Search
+from everwhen.recall.terms import is_recap
 from everwhen.text.cues import DECIDES, HEDGES
 
 BY_WORDS = 150
@@ -51,6 +52,8 @@ def gather(search: Search, wanted: int = 0) -> Ints:
     lists.append(index.after.values[after[after != NO_ROW]])
     if search.question.asks_decision:
         lists.append(_statements_in(index, index.thread.values[leading]))
+    if is_recap(search.question, search.terms):
+        lists.append(np.flatnonzero(visible)[-BY_DATE:])
     if periods := search.question.periods:
         dated = np.flatnonzero(in_periods(index, periods, slice(None)) & visible)
         lists.append(_best(dated, scores[dated], BY_DATE))

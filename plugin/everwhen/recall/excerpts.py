@@ -23,7 +23,8 @@ def excerpt(text: str, query: str, characters: int) -> str:
     padded = [0.0, *scores, 0.0]
     # What follows a match often holds the answer, as a list follows its heading.
     near = [own + 0.4 * padded[n] + 0.2 * padded[n + 2] for n, own in enumerate(scores)]
-    chosen, room = [], characters - len(_GAP)
+    chosen: list[int] = []
+    room = characters - len(_GAP)
     for n in sorted(range(len(spans)), key=lambda n: -near[n]):
         start, end = spans[n]
         if not chosen and end - start + len(_GAP) > room:

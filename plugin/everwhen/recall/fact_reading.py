@@ -51,7 +51,7 @@ def add_graph(
     for fact in read_facts(view.index, None, None, known_at, view.moment):
         ends = [names.setdefault(name_key(name), name) for name in (fact.subject, fact.value)]
         graph.add_nodes_from(ends, kind="entity")
-        graph.add_edge(ends[0], ends[1], fact.id, **fact.model_dump(exclude={"subject", "value"}))  # type: ignore[arg-type]
+        graph.add_edge(ends[0], ends[1], fact.id, **fact.model_dump(exclude={"subject", "value"}))
     suspects = {name: _may_mention(view, name) for name in names.values()}
     rows = sorted({row for found in suspects.values() for row in found})
     hits = read_hits(log, view, [Scored(row, 0) for row in rows])

@@ -14,25 +14,12 @@ from everwhen.index.encoding import Floats
 from everwhen.recall.evidence import OWN, Evidence
 from everwhen.recall.ranking import Ranking
 from everwhen.recall.rules import ANSWERED
-from everwhen.recall.terms import rarity
-from everwhen.text.words import term_of
+from everwhen.recall.terms import is_recap, is_small_talk, rarity
 
 CERTAIN = 9.0
 _LEADING = 3
 _USUAL_SIZE = 500  # Records in the scopes that the bars were set on.
 _REPLY_SHARE = 0.7  # Long replies hold so many words that a match in one says less.
-
-_SMALL_TALK = frozenset(
-    map(
-        term_of,
-        """hi hello hey heya hiya yo sup howdy greetings morning afternoon evening night goodnight
-        good great fine nice cool awesome perfect excellent amazing wonderful brilliant lovely
-        thanks thank thx ty cheers appreciate appreciated welcome please pls sorry oops bad ok okay
-        k alright right sure yes yeah yep yup nope nah bye goodbye cya see later soon talk take care
-        day today much lot really sounds looks works going got get makes sense lol haha hmm wow oh
-        ah well never mind help helpful need something question quick still anyone r""".split(),
-    )
-)
 
 
 def confidence(ranking: Ranking) -> float:
@@ -45,21 +32,21 @@ def confidence(ranking: Ranking) -> float:
         reach.asked and reach.explains >= ANSWERED for reach in search.reached.values()
     ):
         return CERTAIN
-    if not e.question.is_inquiry and all(term.stems[0] in _SMALL_TALK for term in search.terms):
+    question, dated = e.question, "date" in ranking.scored[0].signals
+    if is_recap(question, search.terms) and (dated or not question.periods):
+        return CERTAIN
+    if is_small_talk(search.terms):
         return -CERTAIN
-    question = e.question
-    personal = question.first_person or question.about_reply or bool(search.speakers)
-    personal = personal or question.asks_decision or bool(search.entities.nodes)
+    personal = question.is_personal or bool(search.speakers or search.entities.nodes)
     # A small scope has few chance matches, so a weaker one is enough.
-    leniency = 0.7 * max(math.log(_USUAL_SIZE / len(e.index)), 0)
+    leniency = min(1.2 * max(math.log(_USUAL_SIZE / len(e.index)), 0), 4.7)
     leading = np.isin(e.rows, [one.row for one in ranking.scored[:_LEADING]])
-    dated = "date" in ranking.scored[0].signals
     if ranking.profile == "tokens":
-        return _by_tokens(e, leading) + 1.2 * dated + (1.6 + leniency if personal else leniency / 2)
+        return _by_tokens(e, leading) + 1.2 * dated + (1.6 + leniency if personal else leniency / 3)
     by_words = _by_words(e, leading) + 2.4 * (personal or not question.is_english) + 1.2 * dated
     if ranking.profile == "vectors":
-        return max(by_words, 14 * _best(e, e.cosine[OWN]) + 1.6 * personal - 7.5) + leniency
-    return by_words + leniency
+        return max(by_words, 14 * _best(e, e.cosine[OWN]) + 1.6 * personal - 7.5) + 0.8 * leniency
+    return by_words + 0.8 * leniency
 
 
 def _by_tokens(e: Evidence, leading: Bools) -> float:

@@ -30,7 +30,7 @@ def current_pieces(log: EventLog, index: ScopeIndex, request: Request, most: int
     rows = np.flatnonzero(view.visible & index.labels["kind"].is_any(["fact"]))
     claims = (index.records[row].claim for row in rows.tolist())
     weighty = [bool(claim and (claim.op == "set" or claim.said is None)) for claim in claims]
-    order = np.lexsort((rows, index.at.values[rows], weighty))[::-1][:most]
+    order = np.lexsort((rows, index.at.values[rows], np.array(weighty, bool)))[::-1][:most]
     return list(_read(log, view, [Scored(row, 0) for row in rows[order].tolist()]).values())
 
 

@@ -48,6 +48,7 @@ _BESIDE_NUMBER = re.compile(
 )
 _MOST_IDENTIFIERS = 16
 _FIRST_PERSON = frozenset(("i", "me", "my", "mine", "myself", "im", "ive"))
+_ADVICE = frozenset("suggest suggestions recommend recommendations ideas advice tips".split())
 _POINTS_BACK = frozenset(
     "it its that those these them they their he him his she her one ones there else other".split()
 )
@@ -76,6 +77,12 @@ class Question:
     about_self: bool
     first_person: bool
     is_inquiry: bool
+    asks_advice: bool
+
+    @property
+    def is_personal(self) -> bool:
+        """Whether its answer depends on who asks, as trivia's does not."""
+        return self.first_person or self.about_reply or self.asks_decision or self.asks_advice
 
 
 def read_question(request: Request) -> Question:
@@ -102,6 +109,7 @@ def read_question(request: Request) -> Question:
         about_past=asks_about_past(text),
         about_reply=bool(_ABOUT_REPLY.search(text)),
         about_self=bool(_ABOUT_SELF.search(text)),
+        asks_advice=not _ADVICE.isdisjoint(words),
         is_inquiry=bool(_INQUIRY.search(text)),
         first_person=not _FIRST_PERSON.isdisjoint(words),
     )

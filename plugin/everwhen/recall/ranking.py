@@ -45,9 +45,7 @@ class Ranking:
 @cache
 def fitted_weights() -> dict[str, dict[str, float]]:
     """The weights that `everwhen eval fit` wrote, by profile."""
-    weights: dict[str, dict[str, float]]
-    weights = json.loads(Path(__file__).with_name("weights.json").read_text("utf-8"))
-    return weights
+    return dict(json.loads(Path(__file__).with_name("weights.json").read_text("utf-8")))
 
 
 def rank(search: Search, rows: Ints, overrides: Mapping[str, float], count: int) -> Ranking:

@@ -52,7 +52,7 @@ class Searcher:
             entities=entities,
             reached=walk(entities, terms, view),
             meaning=meaning,
-            tokens=meaning and asked_tokens(meaning.question, terms),
+            tokens=asked_tokens(meaning.question, terms) if meaning else None,
             read_encodings=self._encodings,
         )
         rows = gather(search)

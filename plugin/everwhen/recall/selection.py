@@ -4,10 +4,12 @@ import numpy as np
 
 from everwhen.index.fact_index import topic_of
 from everwhen.index.scope_index import NO_ROW
+from everwhen.recall.evidence import BEFORE, OWN, Evidence
 from everwhen.recall.naming import namesakes
 from everwhen.recall.ranking import Ranking, Scored
 from everwhen.recall.rules import ANSWERED
 from everwhen.recall.search import Search
+from everwhen.recall.terms import is_recap
 from everwhen.text.cues import ASKS, HEDGES
 
 CONSIDERED = 40
@@ -15,6 +17,8 @@ MARGIN = 9.0  # Scores are log-odds: this far below the best, a passage is very 
 _MOST_UNASKED = 8  # Facts about a named thing that the question's words don't point to.
 _SHORT = 12  # Terms. "Yes, the blue one" means nothing without the turn before it.
 _OTHER_PART = 0.6
+_SOME_WORDS, _SOME_MEANING = 0.15, 0.25
+_TIES = frozenset(("date", "date_told", "decision", "supersedes", "graph"))
 _LIFTS = ("graph", "related")
 
 
@@ -31,7 +35,8 @@ def select(ranking: Ranking) -> list[list[Scored]]:
     else:
         # Beside the facts of what is named, the like about other things would only mislead.
         strangers = [one for one in others if facts and _is_stranger(search, one)]
-        others = [one for one in _near_the_best(scored) if one in others and one not in strangers]
+        likely = _near_the_best(_above_noise(ranking, scored))
+        others = [one for one in likely if one in others and one not in strangers]
         others += _other_parts(search, strangers, facts)
     chosen = {one.row for one in (*facts, *others)}
     return [
@@ -48,6 +53,26 @@ def _without_mix_ups(search: Search, scored: list[Scored]) -> list[Scored]:
         one
         for one, is_namesake in zip(scored, mistaken, strict=True)
         if one.row in search.reached or not (is_namesake or _is_rival(search, one.row))
+    ]
+
+
+def _above_noise(ranking: Ranking, scored: list[Scored]) -> list[Scored]:
+    """In a small scope everything is a candidate. Keep what has some tie to the question."""
+    search = ranking.evidence.search
+    if is_recap(search.question, search.terms):
+        return [one for one in scored if "date" in one.signals or not search.question.periods]
+    e = Evidence(search, np.array([one.row for one in scored], np.int64))
+    asked_before = e.has(ASKS, BEFORE)
+    tied = (e.coverage[OWN] > _SOME_WORDS) | (e.coverage[BEFORE] > _SOME_WORDS)
+    if search.meaning is None:
+        tied |= e.coverage.max(axis=0, initial=0) > _SOME_WORDS
+    elif scored:
+        cosine = np.maximum(e.cosine[OWN], e.cosine[BEFORE] * asked_before)
+        tied |= cosine >= min(_SOME_MEANING, 0.7 * cosine.max())
+    return [
+        one
+        for one, is_tied in zip(scored, tied, strict=True)
+        if is_tied or one is scored[0] or not _TIES.isdisjoint(one.signals)
     ]
 
 

@@ -26,12 +26,12 @@ def words(e: Evidence) -> Values:
 
 def coverage(e: Evidence) -> Values:
     """The share of the question's rare words that the passage holds."""
-    return e.coverage[OWN]
+    return np.asarray(e.coverage[OWN])
 
 
 def words_before(e: Evidence) -> Values:
     """Asked words that only the two turns before hold: an answer follows its topic."""
-    return e.weigh(e.counts[:, TWO_BEFORE : OWN + 1].any(axis=1)) - e.coverage[OWN]
+    return np.asarray(e.weigh(e.counts[:, TWO_BEFORE : OWN + 1].max(axis=1) > 0) - e.coverage[OWN])
 
 
 def words_window(e: Evidence) -> Values:
@@ -68,7 +68,7 @@ def date_told(e: Evidence) -> Values | None:
     if not (periods := _closed_periods(e)):
         return None
     start, end = e.index.told_from.values[e.rows], e.index.told_to.values[e.rows]
-    return np.any([(start < to) & (end > from_) for from_, to in periods], axis=0)
+    return np.asarray(np.any([(start < to) & (end > from_) for from_, to in periods], axis=0))
 
 
 def asks_when(e: Evidence) -> Values | None:
@@ -88,7 +88,7 @@ def words_new(e: Evidence) -> Values:
 
 def pasted(e: Evidence) -> Values:
     """A very long message from a person is pasted text, which matches much by chance."""
-    return np.log(np.maximum(e.lengths[OWN] / 50, 1)) * e.is_a("role", "user")
+    return np.asarray(np.log(np.maximum(e.lengths[OWN] / 50, 1)) * e.is_a("role", "user"))
 
 
 def session_coverage(e: Evidence) -> Values:
@@ -108,22 +108,22 @@ def is_question(e: Evidence) -> Values:
 
 def answers(e: Evidence) -> Values:
     """It follows a question that holds asked words."""
-    return e.has(ASKS, BEFORE) * e.coverage[BEFORE]
+    return np.asarray(e.has(ASKS, BEFORE) * e.coverage[BEFORE])
 
 
 def opening(e: Evidence) -> Values:
     """It comes early in its session, where people bring their news."""
-    return 1 / (1 + e.index.turn_number.values[e.rows] // 2) - 1
+    return np.asarray(1 / (1 + e.index.turn_number.values[e.rows] // 2) - 1)
 
 
 def meaning(e: Evidence) -> Values:
     """The cosine between the question's vector and the passage's."""
-    return e.cosine[OWN]
+    return np.asarray(e.cosine[OWN])
 
 
 def meaning_around(e: Evidence) -> Values:
     """The mean cosine of the two turns on either side, or its own where there are none."""
-    return np.where(e.present, e.cosine, e.cosine[OWN]).mean(axis=0)
+    return np.asarray(np.where(e.present, e.cosine, e.cosine[OWN]).mean(axis=0))
 
 
 def meaning_session(e: Evidence) -> Values:
@@ -138,7 +138,7 @@ def tokens(e: Evidence) -> Values:
 
 def tokens_asked(e: Evidence) -> Values:
     """The token match of the question that it answers."""
-    return e.by_sentence[BEFORE] * e.has(ASKS, BEFORE)
+    return np.asarray(e.by_sentence[BEFORE] * e.has(ASKS, BEFORE))
 
 
 def tokens_echo(e: Evidence) -> Values:
@@ -162,7 +162,7 @@ def like_the_best(e: Evidence) -> Values | None:
 
 def tokens_sentence(e: Evidence) -> Values:
     """Each asked token's best match among the tokens of its best sentence."""
-    return e.by_sentence[OWN]
+    return np.asarray(e.by_sentence[OWN])
 
 
 def tokens_before(e: Evidence) -> Values:
@@ -177,7 +177,9 @@ def tokens_session(e: Evidence) -> Values:
 
 def _is_reply(e: Evidence) -> Values:
     # A note that an assistant saved by itself answers nobody, and tools bring facts of their own.
-    return (e.is_a("role", "assistant") + 0.5 * e.is_a("role", "tool")) * e.present[BEFORE]
+    return np.asarray(
+        (e.is_a("role", "assistant") + 0.5 * e.is_a("role", "tool")) * e.present[BEFORE]
+    )
 
 
 def _closed_periods(e: Evidence) -> list[tuple[int, int]]:

@@ -26,8 +26,20 @@ _ASKING = frozenset(
         mention mentioned tell told say said know remember recall remind think wondering please
         suggest recommend suggestions recommendations tips advice ideas help give previous
         conversation chat discussed earlier currently current recently recent lately now still
-        likely might between since first last order name thing things something anything get
-        got going want need one ever hey hi hello thanks thank ok okay pls btw second third""".split(),
+        likely might between since first last order name thing things something anything get got
+        going want need one ever hey hi hello thanks thank ok okay pls btw second
+        third""".split(),
+    )
+)
+_SMALL_TALK = frozenset(
+    map(
+        term_of,
+        """hi hello hey heya hiya yo sup howdy greetings morning afternoon evening night goodnight
+        good great fine nice cool awesome perfect excellent amazing wonderful brilliant lovely
+        thanks thank thx ty cheers appreciate appreciated welcome please pls sorry oops bad ok okay
+        k alright right sure yes yeah yep yup nope nah bye goodbye cya see later soon talk take care
+        day today much lot really sounds looks works going got get makes sense lol haha hmm wow oh
+        ah well never mind help helpful need something question quick still anyone r""".split(),
     )
 )
 
@@ -53,6 +65,17 @@ def find_terms(question: Question, index: ScopeIndex) -> list[Term]:
             terms[stem] = _term(word, stem, question, index)
     by_use = sorted(terms.values(), key=lambda term: (not len(term.rows), -term.weight))
     return by_use[:_MOST_TERMS]
+
+
+def is_small_talk(terms: list[Term]) -> bool:
+    """Whether these are only the words of a greeting, a thank-you or the like."""
+    return all(term.stems[0] in _SMALL_TALK for term in terms)
+
+
+def is_recap(question: Question, terms: list[Term]) -> bool:
+    """Whether it names no subject and asks for what was said: "what did we discuss today?"."""
+    telling = [t for t in terms if t.stems[0] not in _ASKING and t.word not in question.date_words]
+    return question.is_inquiry and is_small_talk(telling)
 
 
 def rarity(records: int, holding: int) -> float:

@@ -39,7 +39,8 @@ def match_tokens(asked: AskedTokens, blobs: list[bytes]) -> tuple[Floats, Floats
     """Each asked token's best cosine in each passage, and each passage's best sentence's score."""
     dimensions = asked.states.shape[1]
     width = dimensions // 8
-    pieces, sentence_starts, first_sentences, size = [], [], [], 0
+    sentence_starts: list[int] = []
+    pieces, first_sentences, size = [], [], 0
     for blob in blobs:
         bits, starts = tokens_of(blob)
         first_sentences.append(len(sentence_starts))
