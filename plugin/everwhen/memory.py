@@ -1,6 +1,5 @@
 """Memory: the one object that callers hold."""
 
-import asyncio
 import copy
 import functools
 import os
@@ -9,19 +8,17 @@ from collections.abc import Callable, Collection, Coroutine, Iterable, Mapping, 
 from typing import TYPE_CHECKING, Any, Literal, ParamSpec, Self, TypeVar
 
 from everwhen.index.embedders import DEFAULT_EMBEDDER, EmbedderLike
-from everwhen.ingest import backup
-from everwhen.ingest.distiller import DistillerLike
-from everwhen.ingest.writer import Writer
-from everwhen.log.verify import verify_log
 from everwhen.model import checks
 from everwhen.model.events import Event, EventKind
 from everwhen.model.results import Context, Fact, Hit, ImportReport, Stats, Verification
 from everwhen.model.times import When, optional_time
 from everwhen.recall.request import Request
-from everwhen.store import Store
 
 if TYPE_CHECKING:
     import networkx
+
+    from everwhen.ingest.distiller import DistillerLike
+    from everwhen.ingest.writer import Writer
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
@@ -30,6 +27,8 @@ _R = TypeVar("_R")
 def _in_thread(method: Callable[_P, _R]) -> Callable[_P, Coroutine[Any, Any, _R]]:
     @functools.wraps(method)
     async def run(*args: _P.args, **kwargs: _P.kwargs) -> _R:
+        import asyncio
+
         return await asyncio.to_thread(method, *args, **kwargs)
 
     return run
@@ -65,11 +64,13 @@ class Memory:
         embedder: EmbedderLike | None = DEFAULT_EMBEDDER,
         encode: Literal["people", "all"] = "people",
         redact: bool | Sequence[str | re.Pattern[str]] = True,
-        distiller: DistillerLike | None = None,
+        distiller: "DistillerLike | None" = None,
         count_tokens: Callable[[str], int] | None = None,
         weights: Mapping[str, float] | None = None,
         chroma_url: str | None = None,
     ) -> None:
+        from everwhen.store import Store  # The engine loads with the first Memory, not on import.
+
         self._scope = checks.scope_name(scope)
         self._is_view = False
         self._store = Store(
@@ -343,14 +344,14 @@ class Memory:
 
     def verify(self) -> Verification:
         """Check the hash chain of this scope, or of every scope for the store's own Memory."""
-        return verify_log(self._store.log, self._only_scope)
+        return self._store.verify(self._only_scope)
 
     def export(self, path: str | os.PathLike[str]) -> int:
         """Write this scope, or every scope for the store's own Memory, as JSON Lines.
 
         It is safe beside writers. Return the number of events written.
         """
-        return backup.export(self._store.log, self._only_scope, path)
+        return self._store.export(self._only_scope, path)
 
     def restore(self, path: str | os.PathLike[str]) -> int:
         """Add an export's events, exactly as they were. Return the number that were new."""
@@ -415,7 +416,7 @@ class Memory:
         return f"Memory({self._store.label!r}, scope={self._scope!r})"
 
     @property
-    def _writer(self) -> Writer:
+    def _writer(self) -> "Writer":
         return self._store.writer(self._scope)
 
     @property

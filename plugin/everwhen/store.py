@@ -20,8 +20,9 @@ from everwhen.log import derived
 from everwhen.log.eraser import Eraser
 from everwhen.log.event_log import EventLog
 from everwhen.log.journal import Journal
+from everwhen.log.verify import verify_log
 from everwhen.model.errors import EmbedderError, InvalidArgumentError
-from everwhen.model.results import Stats
+from everwhen.model.results import Stats, Verification
 from everwhen.recall.reader import Reader, Settings
 
 
@@ -83,6 +84,14 @@ class Store:
             finish(job, job.behind(waiting=True))
         projections.flush()
 
+    def verify(self, only: str | None) -> Verification:
+        """Check one scope's chain, or all."""
+        return verify_log(self.log, only)
+
+    def export(self, only: str | None, path: str | os.PathLike[str]) -> int:
+        """Write one scope's events, or all."""
+        return backup.export(self.log, only, path)
+
     def restore(self, only: str | None, path: str | os.PathLike[str]) -> int:
         """Add an export's events."""
         self._projections.start()
@@ -131,7 +140,7 @@ class Store:
             erased=erased,
             vectors=vectors,
             pending=pending,
-            embedder=self._encoder and self._encoder.name,
+            embedder=self._encoder.name if self._encoder else None,
         )
 
     def close(self) -> None:

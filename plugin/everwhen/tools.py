@@ -25,12 +25,12 @@ class MemoryTools:
 
         Give `as_of`, an ISO date such as 2025-03-01, to ask what was true at that time.
         """
-        options = {"as_of": as_of or None, "also_read": self._also_read}
-        context = self._memory.context(query, **options)  # type: ignore[arg-type]
+        when, shared = as_of or None, self._also_read
+        context = self._memory.context(query, as_of=when, also_read=shared)
         if any(hit.signals for hit in context.hits):
             return context.text
         # The model asked, so near misses help it more than silence would.
-        hits = self._memory.recall(query, k=5, **options)  # type: ignore[arg-type]
+        hits = self._memory.recall(query, k=5, as_of=when, also_read=shared)
         return render_hits([*context.hits, *hits], query) or "Nothing is remembered about that."
 
     def remember(self, text: str) -> str:
