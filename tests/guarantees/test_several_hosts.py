@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 import pytest
 
 from everwhen import Memory, StoreError
-from everwhen.index import chroma
+from everwhen.index import chroma_server
 from everwhen.recall import candidates
 from tests.doubles import WordEmbedder
 from tests.guarantees.inspection import BY_MEANING, encoded, in_chroma, sql, texts, turns
@@ -161,7 +161,7 @@ def test_recall_goes_on_without_chroma_which_then_catches_up(postgres, own_chrom
 
 
 def test_a_chroma_server_that_never_answers_hangs_nothing(folder, embedder, monkeypatch, caplog):
-    monkeypatch.setattr(chroma, "_QUERY_SECONDS", 0.1)
+    monkeypatch.setattr(chroma_server, "_QUERY_SECONDS", 0.1)
     with socket.create_server(("127.0.0.1", 0)) as mute:
         url = f"http://127.0.0.1:{mute.getsockname()[1]}"
         with Memory(folder, embedder=embedder, chroma_url=url) as memory:

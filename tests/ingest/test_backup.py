@@ -1,8 +1,5 @@
 """An export restores exactly, and a file that can't be trusted restores nothing."""
 
-import threading
-from concurrent.futures import ThreadPoolExecutor
-
 import pytest
 
 from everwhen import InvalidArgumentError, Memory, StoreError
@@ -32,27 +29,6 @@ def test_a_restored_store_answers_the_same_on_both_time_axes(memory, copy, file)
     assert copy.history() == memory.history()
     assert [fact.value for fact in copy.facts(as_of="2024-06-01")] == ["Oslo"]
     assert copy.facts(as_of="2024-06-01", known_at=early.recorded_at) == []
-
-
-def test_an_export_beside_a_writer_holds_whole_batches(memory, copy, file):
-    done = threading.Event()
-
-    def write():
-        while not done.is_set():
-            memory.add_messages(turns(*"abcde"))
-
-    memory.add_messages(turns(*"abcde"))
-    with ThreadPoolExecutor(1) as pool:
-        writing = pool.submit(write)
-        try:
-            for _ in range(4):
-                count = memory.export(file)
-                copy.restore(file)
-                assert count % 5 == 0 and copy.verify().events == count
-        finally:
-            done.set()
-    writing.result()
-    assert copy.events() == memory.events()[:count]
 
 
 def test_a_later_export_brings_new_events_and_erasures(memory, copy, file, tmp_path):

@@ -1,5 +1,7 @@
 """What holds for the log, on SQLite and on PostgreSQL alike."""
 
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import pytest
@@ -124,6 +126,28 @@ def test_segments_and_vectors_survive_a_rebuild_and_a_compaction(location, embed
         assert texts(memory.recall("automobile", now="2030-01-01")) == texts(before) != []
     assert len(encoded(location)) == 20
     assert len(sql(location, "SELECT block FROM segments")) == 2
+
+
+def test_an_export_beside_a_writer_holds_whole_batches(memory, tmp_path):
+    file = tmp_path / "export.jsonl"
+    done = threading.Event()
+
+    def write():
+        while not done.is_set():
+            memory.add_messages(turns(*"abcde"))
+
+    memory.add_messages(turns(*"abcde"))
+    with ThreadPoolExecutor(1) as pool, Memory(tmp_path / "copy", embedder=None) as copy:
+        writing = pool.submit(write)
+        try:
+            for _ in range(4):
+                count = memory.export(file)
+                copy.restore(file)
+                assert count % 5 == 0 and copy.verify().events == count
+        finally:
+            done.set()
+        writing.result()
+        assert copy.events() == memory.events()[:count]
 
 
 def test_a_newer_format_is_refused(memory, location):

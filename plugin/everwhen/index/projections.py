@@ -4,8 +4,10 @@ import logging
 import threading
 from contextlib import suppress
 
-from everwhen.index.chroma import Chroma, ChromaServer, EmbeddedChroma
+from everwhen.index.chroma import Chroma
+from everwhen.index.chroma_embedded import EmbeddedChroma
 from everwhen.index.chroma_job import ChromaFailedError, ChromaJob
+from everwhen.index.chroma_server import ChromaServer
 from everwhen.index.embedders import Encoder
 from everwhen.index.encoding_job import EncodingJob
 from everwhen.index.loaded_scopes import LoadedScopes
@@ -28,14 +30,14 @@ class Projections:
     ) -> None:
         self.log = log
         self.scopes = LoadedScopes(log)
-        self.encoding = encoder and EncodingJob(log, encoder, everything)
+        self.encoding = EncodingJob(log, encoder, everything) if encoder else None
         self.closed = False
         chroma: Chroma | None = None
         if chroma_url is not None:
             chroma = ChromaServer(chroma_url)
         elif log.database.folder is not None:
             chroma = EmbeddedChroma(log.database.folder)
-        self.chroma = chroma and ChromaJob(log, self.encoding, chroma)
+        self.chroma = ChromaJob(log, self.encoding, chroma) if chroma else None
         self._segments = SegmentJob(log)
         self.jobs: dict[str, Job | None] = {"words": self._segments}
         if self.encoding is not None:

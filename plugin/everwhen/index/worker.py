@@ -13,7 +13,8 @@ from typing import Protocol
 _POLL_SECONDS = 2.0
 _GATHER_SECONDS = 0.02  # Lets a burst of writes become one batch.
 _LONGEST_REST_SECONDS = 120.0
-_EXIT_SECONDS = 1.5
+_USUAL_EXIT_SECONDS = 1.5
+_EXIT_SECONDS = {"chroma": 15.0}  # A write to Chroma that is cut off costs the whole index.
 
 _logger = logging.getLogger("everwhen")
 _workers: "weakref.WeakSet[Worker]" = weakref.WeakSet()
@@ -46,6 +47,7 @@ class Worker:
     """One daemon thread for one job. It polls, to find what other processes have left undone."""
 
     def __init__(self, job: Job, name: str) -> None:
+        self._exit_seconds = _EXIT_SECONDS.get(name, _USUAL_EXIT_SECONDS)
         self._job = job
         self._news: queue.SimpleQueue[tuple[int, int] | None] = queue.SimpleQueue()
         self._thread = threading.Thread(target=self._run, name=f"everwhen-{name}", daemon=True)
@@ -98,8 +100,8 @@ class Worker:
 @atexit.register
 def _stop_all() -> None:
     """Native code that is cut off by the interpreter's exit can abort the process."""
-    deadline = time.monotonic() + _EXIT_SECONDS
+    started = time.monotonic()
     for worker in list(_workers):
         worker.stop()
     for worker in list(_workers):
-        worker._thread.join(max(deadline - time.monotonic(), 0))
+        worker._thread.join(max(started + worker._exit_seconds - time.monotonic(), 0))

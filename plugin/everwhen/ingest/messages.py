@@ -101,15 +101,15 @@ def _tool_call(call: object, cleaner: Cleaner) -> dict[str, str | None]:
     function = call.get("function", call) if isinstance(call, Mapping) else None
     if not isinstance(call, Mapping) or not isinstance(function, Mapping):
         raise InvalidArgumentError("a tool call must be a dict with a name and arguments.")
-    arguments = next(
+    arguments: object = next(
         (function[key] for key in ("arguments", "args", "input") if key in function), {}
     )
     if isinstance(arguments, str):
-        arguments = checks.string(arguments, "a tool call's arguments")
+        text = checks.string(arguments, "a tool call's arguments")
         try:  # Decoded, so that escaped words can be recalled and named secrets found.
-            arguments = checks.json_object(json.loads(arguments), "", limits.TEXT_CHARACTERS)
+            arguments = checks.json_object(json.loads(text), "", limits.TEXT_CHARACTERS)
         except (ValueError, RecursionError):
-            arguments = cleaner.text(arguments)
+            arguments = cleaner.text(text)
     if not isinstance(arguments, str):
         value = cleaner.json(arguments or {}, "a tool call's arguments", limits.TEXT_CHARACTERS)
         arguments = valid_unicode(json.dumps(value, ensure_ascii=False))

@@ -20,7 +20,8 @@ class ConnectionPool:
         self._connect = connect
         self._idle: list[sqlite3.Connection] = []
         self._lent = 0
-        self._state = threading.Condition()
+        self._lock = threading.RLock()
+        self._state = threading.Condition(self._lock)
         self.closed = False
         self.write_turn = threading.Lock()  # Take it only while a connection is lent.
         with unforked:
@@ -31,7 +32,7 @@ class ConnectionPool:
     def lend(self) -> Iterator[sqlite3.Connection]:
         """An idle connection, or a new one."""
         with unforked:
-            with self._state:
+            with self._lock:
                 self._lent += 1
                 connection = self._idle.pop() if self._idle else None
             try:
@@ -42,13 +43,13 @@ class ConnectionPool:
 
     def close(self) -> None:
         """Close the idle connections now, and wait briefly for the lent ones."""
-        with unforked, self._state:
+        with unforked, self._lock:
             self.closed = True
             self._state.wait_for(lambda: not self._lent, timeout=5)
             _close_all(self._idle)
 
     def _take_back(self, connection: sqlite3.Connection | None) -> None:
-        with self._state:
+        with self._lock:
             self._lent -= 1
             if self.closed:
                 self._state.notify_all()

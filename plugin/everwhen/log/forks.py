@@ -26,7 +26,7 @@ class _Barrier:
 
     def __enter__(self) -> None:
         if not self._depth.value:
-            with self._state:
+            with self._lock:
                 while self._forks:
                     self._state.wait()
                 self._threads += 1
@@ -35,7 +35,7 @@ class _Barrier:
     def __exit__(self, *_: object) -> None:
         self._depth.value -= 1
         if not self._depth.value:
-            with self._state:
+            with self._lock:
                 self._threads -= 1
                 if self._forks:
                     self._state.notify_all()
@@ -45,12 +45,13 @@ class _Barrier:
         self._when_idle.append(action)
 
     def _reset(self) -> None:
-        self._state = threading.Condition()
+        self._lock = threading.RLock()
+        self._state = threading.Condition(self._lock)
         self._threads = min(self._depth.value, 1)
         self._forks = 0
 
     def _hold(self) -> None:
-        with self._state:
+        with self._lock:
             self._forks += 1
             own = min(self._depth.value, 1)
             self._state.wait_for(lambda: self._threads == own, _PATIENCE_SECONDS)
@@ -58,7 +59,7 @@ class _Barrier:
                 action()
 
     def _release(self) -> None:
-        with self._state:
+        with self._lock:
             self._forks -= 1
             self._state.notify_all()
 
