@@ -20,7 +20,7 @@ from tests.guarantees.inspection import (
     texts,
     turns,
 )
-from tests.guarantees.processes import Child
+from tests.guarantees.processes import Child, run_script
 
 CAR = "the car is parked outside"
 
@@ -165,3 +165,22 @@ def test_chroma_may_be_deleted_while_it_is_in_use(folder, embedder):
         memory.flush()
 
     assert in_chroma(folder) == [1, 2]
+
+
+def test_a_script_that_ends_while_chroma_is_loading_costs_no_index(folder):
+    fill(folder)
+    script = """
+import sys, time
+from everwhen import Memory
+from everwhen.index import worker
+from tests.doubles import WordEmbedder
+
+worker._POLL_SECONDS = 0.05
+memory = Memory(sys.argv[1], embedder=WordEmbedder(dimensions=256))
+memory.add("one more")
+while "chromadb" not in sys.modules:  # It is listed from the moment that its import begins.
+    time.sleep(0.001)
+"""
+    run_script(script, folder)
+
+    assert in_chroma(folder)[:16] == encoded(folder)[:16]

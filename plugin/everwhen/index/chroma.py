@@ -4,12 +4,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
+from everwhen.model.errors import StoreError
+
 if TYPE_CHECKING:
     from chromadb.api.models.Collection import Collection
 
 HNSW = {"space": "cosine", "ef_construction": 100, "ef_search": 200, "max_neighbors": 16}
 # An open collection costs four file handles and 3 MB, which only closing the client gives back.
 _MOST_OPEN = 32
+
+
+class ChromaFailedError(StoreError):
+    """Chroma failed. The log and the stored vectors are untouched."""
 
 
 class Chroma:

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from everwhen.index.chroma import Chroma, settings
+from everwhen.index.chroma import Chroma, ChromaFailedError, settings
 from everwhen.log.forks import unforked
 from everwhen.log.sqlite import try_lock
 from everwhen.model.errors import StoreError
@@ -100,9 +100,13 @@ class EmbeddedChroma(Chroma):
     def _connect(self) -> Any:
         global _embedded_in
         _embedded_in = os.getpid()
-        with unforked:
-            import chromadb
-
+        try:
+            with unforked:
+                import chromadb
+        except Exception as error:  # As when the interpreter is ending. The index itself is sound.
+            raise ChromaFailedError(
+                f"Chroma won't load ({type(error).__name__}: {error})."
+            ) from error
         try:
             return chromadb.PersistentClient(str(self._folder), settings())
         except BaseException:

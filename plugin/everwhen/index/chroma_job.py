@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from everwhen.index import chroma_vectors
-from everwhen.index.chroma import Chroma
+from everwhen.index.chroma import Chroma, ChromaFailedError
 from everwhen.index.encoding import Floats
 from everwhen.index.encoding_job import EncodingJob
 from everwhen.index.spaces import Space
@@ -21,10 +21,6 @@ _EVENTS_A_STEP = 1024
 _VECTORS_A_CALL = 2000
 
 _logger = logging.getLogger("everwhen")
-
-
-class ChromaFailedError(StoreError):
-    """Chroma failed. The log and the stored vectors are untouched."""
 
 
 class ChromaJob:

@@ -4,9 +4,9 @@ import logging
 import threading
 from contextlib import suppress
 
-from everwhen.index.chroma import Chroma
+from everwhen.index.chroma import Chroma, ChromaFailedError
 from everwhen.index.chroma_embedded import EmbeddedChroma
-from everwhen.index.chroma_job import ChromaFailedError, ChromaJob
+from everwhen.index.chroma_job import ChromaJob
 from everwhen.index.chroma_server import ChromaServer
 from everwhen.index.embedders import Encoder
 from everwhen.index.encoding_job import EncodingJob
