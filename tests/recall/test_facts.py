@@ -180,3 +180,11 @@ def test_the_graph_links_entities_to_facts_and_to_what_mentions_them(memory):
     assert list(memory.graph(as_of="2024-06-01").edges()) == [("INV-2041", "Norvik")]
     graph.clear()
     assert memory.graph().number_of_edges() == 4
+
+
+def test_an_old_fact_is_reached_among_hundreds_of_newer_ones(memory):
+    memory.add("I live in Ghent")
+    memory.add_messages([{"role": "user", "content": f"I love Brand{n} tea"} for n in range(600)])
+
+    assert len(memory.facts("user", "likes")) == 600
+    assert "graph" in memory.recall("Where do I live?")[0].signals

@@ -1,7 +1,7 @@
 """The temporal graph of one scope: entities, joined by the claims made about them."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from everwhen.index.passages import Claim
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 Topic = tuple[str, str]  # A subject and a predicate.
 
+_MANY_VALUES = 200
 _LONGEST_NAME = 6  # Words. A longer value is a description, which no question will spell out.
 
 
@@ -46,13 +47,17 @@ class FactIndex:
         self.topics: dict[Topic, list[int]] = {}
         self.by_words: defaultdict[str, list[str]] = defaultdict(list)
         self.by_identifier: defaultdict[str, list[str]] = defaultdict(list)
+        self._predicates: defaultdict[str, list[str]] = defaultdict(list)
         self._by_length: defaultdict[int, list[str]] = defaultdict(list)
         self._terms: dict[str, tuple[str, ...]] = {}
         self._asked_by: dict[str, tuple[str, ...]] = {}
 
     def add(self, row: int, claim: Claim) -> None:
         """Note a claim."""
-        self.topics.setdefault(topic_of(claim), []).append(row)
+        subject, predicate = topic = topic_of(claim)
+        if topic not in self.topics:
+            self._predicates[subject].append(predicate)
+        self.topics.setdefault(topic, []).append(row)
         if claim.op != "end":
             self._unlinked.append(row)
 
@@ -75,10 +80,20 @@ class FactIndex:
         self._unlinked.clear()
         return self._graph
 
-    def edges(self, entity: str) -> Iterator[Edge]:
-        """The claims that an entity is part of, the newest neighbours first."""
+    def edges(self, entity: str, wanted: Callable[[str], object]) -> Iterator[Edge]:
+        """The claims that an entity is part of, the newest first.
+
+        If it is the subject of very many, only those whose predicate is `wanted` are read.
+        """
         graph = self.graph
-        for outgoing, adjacent in ((True, graph.succ[entity]), (False, graph.pred[entity])):
+        sides = [(False, graph.pred[entity]), (True, graph.succ[entity])]
+        if len(sides[1][1]) > _MANY_VALUES:
+            sides.pop()
+            for predicate in filter(wanted, self._predicates[entity]):
+                for row in reversed(self.topics[entity, predicate][-_MANY_VALUES:]):
+                    if (claim := self._records[row].claim) and claim.op != "end":
+                        yield Edge(row, predicate, name_key(claim.value or ""), True)
+        for outgoing, adjacent in reversed(sides):
             for other in reversed(list(adjacent)):
                 for row, data in adjacent[other].items():
                     yield Edge(int(row), data["topic"], other, outgoing)

@@ -74,11 +74,17 @@ class _Walker:
     def steps(self, entity: str, before: frozenset[int], choosy: bool) -> list[_Step]:
         """The facts at an entity that are worth following."""
         view, facts = self._view, self._view.index.facts
-        holding = (e for e in facts.edges(entity) if view.holds[e.row] and view.latest[e.row])
-        edges = list(islice(holding, _MOST_EDGES))
+
+        def asked(predicate: str) -> frozenset[int]:
+            return self._named_by(facts.terms_of_predicate(predicate)) - before
+
+        every = facts.edges(entity, asked)
+        edges = [
+            *islice((e for e in every if view.holds[e.row] and view.latest[e.row]), _MOST_EDGES)
+        ]
         steps = []
         for edge in edges:
-            by_predicate = self._named_by(facts.terms_of_predicate(edge.topic)) - before
+            by_predicate = asked(edge.topic)
             new = by_predicate | self._named_by(facts.terms_of_node(edge.other))
             if new - before or not (choosy or len(edges) > HUB_DEGREE):
                 steps.append(_Step(edge, before | new, bool(by_predicate)))

@@ -13,7 +13,7 @@ from everwhen.recall.terms import is_recap
 from everwhen.text.cues import ASKS, HEDGES
 
 CONSIDERED = 40
-MARGIN = 9.0  # Scores are log-odds: this far below the best, a passage is very unlikely.
+MARGIN = 8.0  # Scores are log-odds: this far below the best, a passage is very unlikely.
 _MOST_UNASKED = 8  # Facts about a named thing that the question's words don't point to.
 _SHORT = 12  # Terms. "Yes, the blue one" means nothing without the turn before it.
 _OTHER_PART = 0.6
