@@ -184,3 +184,28 @@ while "chromadb" not in sys.modules:  # It is listed from the moment that its im
     run_script(script, folder)
 
     assert in_chroma(folder)[:16] == encoded(folder)[:16]
+
+
+def test_no_stray_memory_of_the_process_stays_in_chromas_files(folder, embedder):
+    for _ in range(2):  # A small graph's files are written anew each time that it is loaded.
+        with Memory(folder, embedder=embedder) as memory:
+            for scope in "abc":
+                memory.scoped(scope).add("zanzibarra " * 9000)
+            memory.flush()
+
+        unsaved = [*folder.glob("chroma/*/data_level0.bin"), *folder.glob("chroma/*/length.bin")]
+        assert [any(path.read_bytes()) for path in unsaved] == [False] * 6
+
+
+def test_a_graph_that_chroma_has_saved_is_loaded_as_it_is(folder, answers, monkeypatch):
+    monkeypatch.setitem(chroma.HNSW, "sync_threshold", 10)
+    fill(folder)
+    [saved] = folder.glob("chroma/*/data_level0.bin")
+    before = saved.read_bytes()
+
+    with opened(folder) as memory:
+        memory.recall("automobile")
+        memory.flush()
+        memory.recall("automobile")
+
+    assert answers[-1][0] == "1.0" and saved.read_bytes() == before

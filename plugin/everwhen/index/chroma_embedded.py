@@ -70,9 +70,13 @@ class EmbeddedChroma(Chroma):
         mark.touch(mode=0o600)
         opened = set(self._open)
         yield
-        if set(self._open) != opened:
+        new = self._make_private()
+        if new or set(self._open) != opened:
             (self._folder / "used").touch(mode=0o600)
-            self._make_private()
+            since = mark.stat().st_mtime_ns
+            graphs = [path for path in new if path.is_dir()]
+            for graph in graphs or self._folder.iterdir():
+                _blank_if_unsaved(graph, since)
         mark.unlink()
 
     def recover(self) -> None:
@@ -87,15 +91,18 @@ class EmbeddedChroma(Chroma):
     def _lost_its_database(self) -> bool:
         return (self._folder / "used").exists() and not (self._folder / "chroma.sqlite3").exists()
 
-    def _make_private(self) -> None:
-        for name in set(os.listdir(self._folder)) - self._private:  # noqa: PTH208 (names are cheap)
-            path = self._folder / name
+    def _make_private(self) -> list[Path]:
+        """Close what is new in the folder to other users, and return it."""
+        names = set(os.listdir(self._folder)) - self._private  # noqa: PTH208 (names are cheap)
+        new = [self._folder / name for name in names]
+        for path in new:
             with suppress(OSError):
                 if path.stat().st_mode & 0o077:
                     path.chmod(0o700 if path.is_dir() else 0o600)
                     for inner in path.iterdir() if path.is_dir() else ():
                         inner.chmod(0o600)
-                self._private.add(name)
+                self._private.add(path.name)
+        return new
 
     def _connect(self) -> Any:
         global _embedded_in
@@ -114,3 +121,16 @@ class EmbeddedChroma(Chroma):
             with suppress(Exception):
                 chromadb.api.client.Client._release_system(str(self._folder))
             raise
+
+
+def _blank_if_unsaved(graph: Path, since: int) -> None:
+    """Chroma fills the files of a graph that it has not yet saved with uninitialised memory.
+
+    That can hold any text or vector that the process has handled, and no erasure would reach it.
+    """
+    with suppress(OSError):
+        written = (graph / "data_level0.bin").stat().st_mtime_ns >= since
+        if written and not (graph / "index_metadata.pickle").exists():
+            for path in (graph / "data_level0.bin", graph / "length.bin"):
+                with path.open("r+b") as file:
+                    file.write(bytes(path.stat().st_size))

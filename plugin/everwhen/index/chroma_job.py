@@ -160,6 +160,8 @@ class ChromaJob:
                 return False
             if not after:
                 self._chroma.checked.add(self._name(scope))
+                # Deletions could make Chroma save a new graph before it has been blanked.
+                erased = erased if erased and collection.count() else []
             ids, vectors = list(added), np.array(list(added.values()))
             for start in range(0, max(len(ids), len(erased)), _VECTORS_A_CALL):
                 batch = slice(start, start + _VECTORS_A_CALL)
