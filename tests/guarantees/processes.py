@@ -17,7 +17,7 @@ posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX forks, l
 
 context = multiprocessing.get_context("forkserver" if os.name == "posix" else "spawn")
 if os.name == "posix":  # Imported once, instead of once for each process.
-    context.set_forkserver_preload(["everwhen", "chromadb", "filelock", "pytest"])
+    context.set_forkserver_preload(["everwhen.store", "chromadb", "filelock", "pytest"])
 
 
 class Child:
