@@ -29,7 +29,9 @@ def test_the_readme_reaches_both_frameworks_prompts(tmp_path, monkeypatch, capsy
             return "Lisbon."
 
     monkeypatch.chdir(tmp_path)
-    run("README.md", {"model": Recording(responses=[""]), "llm": MockLLM()})  # It echoes its prompt.
+    run(
+        "README.md", {"model": Recording(responses=[""]), "llm": MockLLM()}
+    )  # It echoes its prompt.
 
     context, after = capsys.readouterr().out.split("</memory>\nOslo\n")
     assert "lives in: Lisbon" in context
@@ -47,9 +49,13 @@ def test_the_guide_prints_what_its_comments_say(tmp_path, monkeypatch, capsys):
     assert printed.splitlines() == re.findall(r"^ *print\(.*\)  # (.*)$", code, re.M)
 
 
-@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda p: p.name)
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda p: p.name
+)
 def test_every_link_leads_to_a_file_and_a_heading(page):
-    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+    for target, anchor in re.findall(
+        r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")
+    ):
         linked = page.parent / target if target else page
         assert linked.exists(), target
         if anchor:

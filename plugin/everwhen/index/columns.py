@@ -1,6 +1,6 @@
 """Arrays that grow at the end without being copied each time."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -35,10 +35,11 @@ class Labels(Column):
         super().__init__(np.int32)
         self.codes: dict[Any, int] = {}
 
-    def add(self, labels: Iterable[Hashable]) -> None:
+    def add(self, labels: Sequence[Hashable]) -> None:
         """Append rows."""
-        codes = self.codes
-        self.extend([codes.setdefault(label, len(codes)) for label in labels])
+        for label in dict.fromkeys(labels):
+            self.codes.setdefault(label, len(self.codes))
+        self.extend(np.fromiter(map(self.codes.__getitem__, labels), np.int32, len(labels)))
 
     def is_any(self, labels: Iterable[Hashable], rows: Ints | slice = slice(None)) -> Bools:
         """Which rows have one of these values."""

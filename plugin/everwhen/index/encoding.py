@@ -37,13 +37,20 @@ def pack(vector: Floats, states: Floats | None = None, starts: tuple[int, ...] =
     return b"".join((header, np.array(starts, "<u2").tobytes(), quantised.tobytes(), bits))
 
 
+def sound_vector(blob: object, dimensions: int) -> bytes | None:
+    """The sentence vector of a stored value, unless that lacks the shape of an encoding."""
+    if not isinstance(blob, bytes) or len(blob) < _HEADER.size:
+        return None
+    stored, tokens, sentences = _HEADER.unpack_from(blob)
+    start = _HEADER.size + 2 * sentences
+    if stored != dimensions or len(blob) != start + stored + tokens * ((stored + 7) // 8):
+        return None
+    return blob[start : start + stored]
+
+
 def is_sound(blob: object, dimensions: int) -> bool:
     """Whether a stored value has the shape of an encoding."""
-    if not isinstance(blob, bytes) or len(blob) < _HEADER.size:
-        return False
-    stored, tokens, sentences = _HEADER.unpack_from(blob)
-    size = _HEADER.size + 2 * sentences + stored + tokens * ((stored + 7) // 8)
-    return bool(stored == dimensions and len(blob) == size)
+    return sound_vector(blob, dimensions) is not None
 
 
 def vector_bytes(blob: bytes) -> bytes:

@@ -3,12 +3,13 @@
 import gc
 import logging
 import threading
-from bisect import bisect_left
 from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from everwhen.index.encoding import is_sound, vector_bytes
+import numpy as np
+
+from everwhen.index.encoding import sound_vector
 from everwhen.index.scope_index import ScopeIndex
 from everwhen.index.segment_job import read_segment
 from everwhen.index.spaces import Space
@@ -53,7 +54,8 @@ class LoadedScopes:
         if index.vectors is None:
             index.vectors = VectorTable(space.dimensions)
         if index.vectors.position < index.position:
-            with self._log.rows(index.scope.id) as rows:
+            large = index.position - index.vectors.position > derived.BLOCK
+            with _without_gc(large), self._log.rows(index.scope.id) as rows:
                 damaged = _read_vectors(rows, index, index.vectors, space)
             if damaged is not None:
                 _logger.warning("A stored vector is damaged, and will be made again from the log.")
@@ -100,18 +102,19 @@ def _read_vectors(
     done = min(derived.position(rows, space.job), index.position)
     for start in range(table.position, done, derived.BLOCK):
         end = min(start + derived.BLOCK, done)
-        entries, vectors = [], []
-        row = bisect_left(index.records, (start + 1,))
-        for encoding_id, stored in derived.encodings(rows, space.id, start, end):
-            if not is_sound(stored.body, space.dimensions):
-                return stored.seq
-            while row < len(index) and index.records[row][:2] < stored[:2]:
-                row += 1
-            if row < len(index) and index.records[row][:2] == stored[:2]:
-                entries.append((stored.seq, row, encoding_id))
-                vectors.append(vector_bytes(stored.body))
-        if entries:
-            table.add(entries, b"".join(vectors))
+        found = list(derived.encodings(rows, space.id, start, end))
+        if found:
+            ids, stored = zip(*found, strict=True)
+            seqs, parts, _, bodies = zip(*stored, strict=True)
+            vectors = [sound_vector(body, space.dimensions) for body in bodies]
+            if None in vectors:
+                return int(seqs[vectors.index(None)])
+            places = index.seq.values.searchsorted(seqs) + parts
+            # An event that was erased a moment ago may have encodings but no rows, or the reverse.
+            kept = index.seq.values.take(places, mode="clip") == seqs
+            kept &= places < len(index)
+            matrix = np.frombuffer(b"".join(filter(None, vectors)), np.int8).reshape(len(ids), -1)
+            table.add(places[kept], np.array(seqs)[kept], np.array(ids)[kept], matrix[kept])
         table.position = end
     return None
 

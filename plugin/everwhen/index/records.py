@@ -5,7 +5,9 @@ import struct
 import zlib
 from array import array
 from collections import Counter, defaultdict
-from typing import NamedTuple, Self
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -57,19 +59,29 @@ class Record(NamedTuple):
 
 
 class Segment(NamedTuple):
-    """Records in log order, with each term's postings laid end to end."""
+    """Records in log order, as a column for each field, and each term's postings end to end."""
 
-    records: list[Record]
+    columns: dict[str, Sequence[Any]]
     terms: list[str]
-    sizes: list[int]
+    sizes: NDArray[np.uint32]
     postings: NDArray[np.uint32]
     languages: list[str]
 
+    def records(self) -> Iterator[Record]:
+        """The rows of the columns."""
+        return map(partial(tuple.__new__, Record), zip(*self.columns.values(), strict=True))
+
     def pack(self) -> bytes:
-        """The segment as one checksummed blob."""
-        head = json.dumps([self.records, self.terms, self.sizes, self.languages]).encode()
-        head = zlib.compress(head, 1)
-        body = head + self.postings.astype("<u4").tobytes()
+        """The segment as one checksummed blob. Each distinct value of a column is stored once."""
+        distinct = [list(dict.fromkeys(column)) for column in self.columns.values()]
+        codes = [
+            list(map({value: code for code, value in enumerate(values)}.__getitem__, column))
+            for values, column in zip(distinct, self.columns.values(), strict=True)
+        ]
+        fields = [len(codes[0]), distinct, " ".join(self.terms), self.languages]
+        head = zlib.compress(json.dumps(fields).encode(), 1)
+        numbers = np.concatenate([np.array(codes).ravel(), self.sizes, self.postings])
+        body = head + numbers.astype("<u4").tobytes()
         return _PADDING + _HEADER.pack(ANALYSIS_VERSION, zlib.crc32(body), len(head)) + body
 
     @classmethod
@@ -82,12 +94,19 @@ class Segment(NamedTuple):
         body = memoryview(blob)[start:]
         if version != ANALYSIS_VERSION or checksum != zlib.crc32(body):
             return None
-        fields, terms, sizes, languages = json.loads(zlib.decompress(body[:size]))
-        records = [
-            Record._make((*one[:14], *map(tuple, one[14:17]), one[17], one[18] and Claim(*one[18])))
-            for one in fields
-        ]
-        return cls(records, terms, sizes, np.frombuffer(body[size:], "<u4"), languages)
+        count, distinct, spaced, languages = json.loads(zlib.decompress(body[:size]))
+        terms = spaced.split(" ") if spaced else []
+        edges = np.cumsum([count * len(distinct), len(terms)])
+        codes, sizes, postings = np.split(np.frombuffer(body[size:], "<u4"), edges)
+        values = dict(zip(Record._fields, distinct, strict=True))
+        for name in ("told", "identifiers", "span"):
+            values[name] = list(map(tuple, values[name]))
+        values["claim"] = [fields and Claim(*fields) for fields in values["claim"]]
+        by_field = zip(values.items(), codes.reshape(len(values), count).tolist(), strict=True)
+        columns: dict[str, Sequence[Any]] = {
+            name: list(map(column.__getitem__, places)) for (name, column), places in by_field
+        }
+        return cls(columns, terms, sizes, postings, languages)
 
 
 def analyse(events: list[tuple[Row, Event]]) -> Segment:
@@ -107,8 +126,10 @@ def analyse(events: list[tuple[Row, Event]]) -> Segment:
                 postings[term].append(shifted + (count if count < MOST_COUNT else MOST_COUNT))
             records.append(_record(row, event, part, passage, counts.total()))
     flat = np.frombuffer(b"".join(postings.values()), np.uint32)
-    sizes = list(map(len, postings.values()))
-    return Segment(records, list(postings), sizes, flat, sorted(languages))
+    sizes = np.fromiter(map(len, postings.values()), np.uint32, len(postings))
+    columns: dict[str, Sequence[Any]] = dict.fromkeys(Record._fields, ())
+    columns.update(zip(Record._fields, zip(*records, strict=True), strict=False))
+    return Segment(columns, list(postings), sizes, flat, sorted(languages))
 
 
 def _terms(event: Event, passage: Passage) -> tuple[Counter[str], str]:

@@ -1,6 +1,7 @@
 """All that is held in memory about one scope, as columns over its records."""
 
 import threading
+from itertools import compress
 
 import numpy as np
 
@@ -35,17 +36,18 @@ class ScopeIndex:
         self.labels = {
             name: Labels() for name in ("kind", "role", "speaker", "session", "source", "metadata")
         }
-        self.at, self.recorded_at = Column(), Column()
+        self.seq, self.at, self.recorded_at = Column(), Column(), Column()
         self.length, self.flags = Column(np.float32), Column(np.int8)
         self.told_from, self.told_to = Column(), Column()
         self.thread, self.before, self.after = Labels(), Column(), Column()
-        self.thread_length, self.thread_turns = Column(np.float32), Column(np.float32)
+        self.thread_length = Column(np.float32)
         self.turn_number = Column(np.int32)
         self.current = Column(bool)
         self.total_length = 0
-        self.revisions: dict[str, list[list[int]]] = {}
+        self.revisions: dict[str, list[int]] = {}  # The first row of each, if there are several.
+        self._first_revision: dict[str, int] = {}
         self.first_row: dict[str, int] = {}
-        self._last_in_thread: dict[int, int] = {}
+        self._ends: list[tuple[int, int]] = []  # Each thread's last turn, and how many it has.
         self._validity = Validity(self.records, self.facts)
         self._withdrawn: set[int] = set()
         self._unsettled: set[Topic] = set()
@@ -55,31 +57,31 @@ class ScopeIndex:
 
     def add(self, segment: Segment) -> None:
         """Append a segment's records."""
-        first, new = len(self), segment.records
-        if not new:
+        first, columns = len(self), segment.columns
+        if not columns["seq"]:
             return
-        self.records += new
+        self.records += segment.records()
         self.words.add(segment, first)
-        fields = dict(zip(Record._fields, zip(*new, strict=True), strict=True))
         for name, labels in self.labels.items():
-            labels.add(fields[name])
-        for name in ("at", "recorded_at", "length", "flags"):
-            getattr(self, name).extend(fields[name])
-        self.told_from.extend([told[0] if told else FOREVER for told in fields["told"]])
-        self.told_to.extend([told[1] if told else FOREVER for told in fields["told"]])
-        self.current.extend(np.ones(len(new), bool))
-        self.total_length += sum(fields["length"])
-        self._thread(first, new)
-        for row, record in enumerate(new, first):
-            if record.part == 0:
-                self.first_row[record.event_id] = row
-            if record.identifiers:
-                self.anchors.add(row, record.identifiers)
-            if record.claim:
-                self.facts.add(row, record.claim)
-                self._unsettled.add(topic_of(record.claim))
-            if record.revision_key:
-                self._revise(row, record.revision_key, record.part)
+            labels.add(columns[name])
+        for name in ("seq", "at", "recorded_at", "length", "flags"):
+            getattr(self, name).extend(columns[name])
+        self.told_from.extend([told[0] if told else FOREVER for told in columns["told"]])
+        self.told_to.extend([told[1] if told else FOREVER for told in columns["told"]])
+        self.current.extend(np.ones(len(self) - first, bool))
+        self.total_length += sum(columns["length"])
+        self._thread(first)
+        rows = range(first, len(self))
+        # Backwards, so that an event's first row is the one that stays.
+        self.first_row.update(zip(reversed(columns["event_id"]), reversed(rows), strict=True))
+        for row in compress(rows, columns["identifiers"]):
+            self.anchors.add(row, self.records[row].identifiers)
+        for row, claim in compress(enumerate(columns["claim"], first), columns["claim"]):
+            self.facts.add(row, claim)
+            self._unsettled.add(topic_of(claim))
+        for row, key, part in zip(rows, columns["revision_key"], columns["part"], strict=True):
+            if key and not part and self._first_revision.setdefault(key, row) != row:
+                self._revise(self.revisions.setdefault(key, [self._first_revision[key]]), row)
 
     def rows_of(self, event_id: str) -> range:
         """The rows of an event."""
@@ -108,46 +110,43 @@ class ScopeIndex:
         if known_at is None and as_of is None:
             return self.current.values.copy()
         known = self.recorded_at.values <= (FOREVER if known_at is None else known_at)
-        for versions in self.revisions.values():
-            if len(versions) > 1:
-                dated = as_of is not None and self.records[versions[0][0]].kind == "document"
-                limit = as_of if dated and as_of is not None else FOREVER
-                usable = [v for v in versions if known[v[0]] and self.at.values[v[0]] <= limit]
-                for rows in usable[:-1]:
-                    known[rows] = False
+        for starts in self.revisions.values():
+            is_dated = as_of is not None and self.records[starts[0]].kind == "document"
+            limit = as_of if is_dated else FOREVER
+            usable = [row for row in starts if known[row] and self.at.values[row] <= limit]
+            for row in usable[:-1]:
+                known[self.rows_of(self.records[row].event_id)] = False
         return known
 
-    def _thread(self, first: int, new: list[Record]) -> None:
-        self.thread.add(map(_thread_key, new))
+    def _thread(self, first: int) -> None:
+        self.thread.add(list(map(_thread_key, self.records[first:])))
         threads = self.thread.values[first:]
-        added = np.zeros(len(self.thread.codes) - len(self.thread_length.values))
-        self.thread_length.extend(added)
-        self.thread_turns.extend(added)
+        added = len(self.thread.codes) - len(self.thread_length.values)
+        self.thread_length.extend(np.zeros(added))
         np.add.at(self.thread_length.values, threads, self.length.values[first:])
-        before, numbers, turns = [], [], self.thread_turns.values
-        for row, thread, record in zip(range(first, len(self)), threads.tolist(), new, strict=True):
-            is_turn = record.kind == "message"
-            before.append(self._last_in_thread.get(thread, NO_ROW) if is_turn else NO_ROW)
-            numbers.append(turns[thread])
-            if is_turn:
-                self._last_in_thread[thread] = row
-                turns[thread] += 1
+        self._ends += [(NO_ROW, 0)] * added
+        before, numbers = [], []
+        for row, thread in enumerate(threads.tolist(), first):
+            last, turns = self._ends[thread]
+            numbers.append(turns)
+            if self.records[row].kind == "message":
+                self._ends[thread] = (row, turns + 1)
+                before.append(last)
+            else:
+                before.append(NO_ROW)
         self.turn_number.extend(numbers)
         self.before.extend(before)
-        self.after.extend(np.full(len(new), NO_ROW))
+        self.after.extend(np.full(len(threads), NO_ROW))
         linked = first + np.flatnonzero(self.before.values[first:] != NO_ROW)
         self.after.values[self.before.values[linked]] = linked
 
-    def _revise(self, row: int, key: str, part: int) -> None:
-        versions = self.revisions.setdefault(key, [])
-        if part == 0:
-            for replaced in versions[-1] if versions else ():
-                self.current.values[replaced] = False
-                if claim := self.records[replaced].claim:
-                    self._withdrawn.add(replaced)
-                    self._unsettled.add(topic_of(claim))
-            versions.append([])
-        versions[-1].append(row)
+    def _revise(self, starts: list[int], row: int) -> None:
+        for replaced in self.rows_of(self.records[starts[-1]].event_id):
+            self.current.values[replaced] = False
+            if claim := self.records[replaced].claim:
+                self._withdrawn.add(replaced)
+                self._unsettled.add(topic_of(claim))
+        starts.append(row)
 
 
 def _thread_key(record: Record) -> str | int:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from everwhen.index.columns import Column, Ints
 from everwhen.index.encoding import Floats
@@ -23,10 +24,8 @@ class VectorTable:
     def __len__(self) -> int:
         return len(self.row.values)
 
-    def add(self, entries: Sequence[tuple[int, int, int]], vectors: bytes) -> None:
-        """Append vectors, laid end to end, each with its sequence number, row and encoding id."""
-        seqs, rows, ids = np.array(entries).T
-        matrix = np.frombuffer(vectors, np.int8).reshape(len(rows), -1)
+    def add(self, rows: Ints, seqs: Ints, ids: Ints, matrix: NDArray[np.int8]) -> None:
+        """Append vectors, each with its row, sequence number and encoding id."""
         self.slots(rows)
         self._slot.values[rows] = np.arange(len(self), len(self) + len(rows))
         floats = matrix.astype(np.float32)

@@ -107,5 +107,6 @@ def _postings(stems: list[str], index: ScopeIndex) -> tuple[Ints, Floats]:
     if len(stems) < 2:
         return index.words.postings(stems[0] if stems else "")
     rows, counts = map(np.concatenate, zip(*map(index.words.postings, stems), strict=True))
-    unique, places = np.unique(rows, return_inverse=True)
-    return unique, np.bincount(places, counts).astype(np.float32)
+    order = np.argsort(rows, kind="stable")  # Sorted runs, which this only has to merge.
+    starts = np.flatnonzero(np.diff(rows[order], prepend=-1))
+    return rows[order][starts], np.add.reduceat(counts[order], starts)
