@@ -192,9 +192,9 @@ def _relative(values: Values) -> Values:
 
 _ALWAYS: tuple[Signal, ...] = (
     *(words, words_window, speaker, reply, asked_reply, date, date_told, asks_when, asks_amount),
-    *(first_person, is_question, opening, pasted),
+    *(is_question, opening, pasted),
 )
-_WORDS = (*_ALWAYS, coverage, words_before, words_new, session_coverage, answers)
+_WORDS = (*_ALWAYS, coverage, words_before, words_new, session_coverage, answers, first_person)
 _VECTORS = (*_WORDS, meaning, meaning_around, meaning_session)
 _TOKENS = (
     *_ALWAYS,

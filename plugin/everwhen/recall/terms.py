@@ -89,11 +89,10 @@ def _term(word: str, stem: str, question: Question, index: ScopeIndex) -> Term:
     stems = sorted(guess for guess in guesses if guess in index.words)
     is_typo = not stems and stem not in _ASKING
     if is_typo:
-        words = index.words
-        stems = words.near(stem) or (words.near(word) if word != stem else [])
-        stems = (
-            sorted({*stems, *words.kin(stem)}) if not stems or not question.is_english else stems
-        )
+        stems = index.words.near(stem) or (index.words.near(word) if word != stem else [])
+    # The stemmers of richly inflected languages often cut two forms of a word differently.
+    if (is_typo and not stems) or not question.is_english:
+        stems = sorted({*stems, *index.words.kin(stem)})
     rows, counts = _postings(stems, index)
     weight = rarity(len(index), len(rows))
     if stem in _ASKING or (question.asks_decision and word in DECISION_WORDS):
