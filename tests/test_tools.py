@@ -25,3 +25,20 @@ def test_a_shared_scope_is_read_but_cannot_be_erased(memory):
 
     assert "Fridays" in tools.recall("when are expenses paid?")
     assert tools.forget(shared.citation) == "There is no memory with that citation."
+
+
+def test_a_model_that_changes_a_pinned_fact_leaves_it_pinned(memory):
+    memory.set_fact("user", "allergy", "nuts", valid_from="2020-01-01", pinned=True)
+
+    MemoryTools(memory).set_fact("user", "allergy", "nuts and sesame")
+
+    assert "nuts and sesame" in memory.context("hello").text
+
+
+def test_a_model_is_told_when_a_forgotten_fact_was_stated_twice(memory):
+    first = memory.set_fact("user", "lives_in", "Oslo", valid_from="2020-01-01")
+    second = memory.set_fact("user", "lives_in", "Oslo", valid_from="2021-01-01")
+    tools = MemoryTools(memory)
+
+    assert second.citation in tools.forget(first.citation)
+    assert tools.forget(second.citation) == "Forgotten."

@@ -23,7 +23,8 @@ from everwhen.log.journal import Journal
 from everwhen.log.verify import verify_log
 from everwhen.model.errors import EmbedderError, InvalidArgumentError
 from everwhen.model.results import Stats, Verification
-from everwhen.recall.reader import Reader, Settings
+from everwhen.recall.reader import Reader
+from everwhen.recall.settings import Settings
 
 
 class Store:

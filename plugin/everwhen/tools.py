@@ -7,6 +7,7 @@ from everwhen.memory import Memory
 from everwhen.model import checks
 from everwhen.model.results import Fact
 from everwhen.recall.rendering import as_data, render_hits
+from everwhen.text.words import name_key, predicate_key
 
 
 class MemoryTools:
@@ -45,7 +46,10 @@ class MemoryTools:
         For example subject "user", predicate "lives_in", value "Lisbon". Give `valid_from`, an
         ISO date, if it became true before today.
         """
-        event = self._memory.set_fact(subject, predicate, value, valid_from=valid_from or None)
+        pinned = any(fact.pinned for fact in self._memory.facts(subject, predicate))
+        event = self._memory.set_fact(
+            subject, predicate, value, valid_from=valid_from or None, pinned=pinned
+        )
         return f"Set, as {event.citation}."
 
     def history(self, subject: str, predicate: str | None = None) -> str:
@@ -55,8 +59,17 @@ class MemoryTools:
 
     def forget(self, citation: str) -> str:
         """Erase one memory for good, by the citation that recall showed. Only if the user asks."""
-        erased = self._memory.forget(citation)
-        return "Forgotten." if erased else "There is no memory with that citation."
+        before = self._memory.history()
+        if not self._memory.forget(citation):
+            return "There is no memory with that citation."
+        after = {fact.id: fact for fact in self._memory.history()}
+        erased = {_claim(fact) for fact in before if fact.id not in after}
+        standing = "\n".join(_line(fact) for fact in after.values() if _claim(fact) in erased)
+        return f"Forgotten. Other memories say the same:\n{standing}" if standing else "Forgotten."
+
+
+def _claim(fact: Fact) -> tuple[str, str, str]:
+    return name_key(fact.subject), predicate_key(fact.predicate), name_key(fact.value)
 
 
 def _line(fact: Fact) -> str:

@@ -131,3 +131,34 @@ def test_remembered_text_cannot_leave_its_block_or_forge_an_entry(memory):
 def test_a_bad_budget_is_refused(memory):
     with pytest.raises(InvalidArgumentError, match="budget must be"):
         memory.context("x", budget=0)
+
+
+def test_the_same_words_in_another_order_are_no_duplicate(memory):
+    memory.add("Ana owes Ben money")
+    memory.add("Ben owes Ana money")
+
+    assert len(memory.context("Who owes money?").hits) == 2
+
+
+def test_the_same_rule_in_two_documents_is_cited_twice(memory):
+    for source in ("basic.md", "pro.md"):
+        memory.add_document("Refunds take thirty days.", source=source)
+
+    assert len(memory.context("How long do refunds take?").hits) == 2
+
+
+def test_the_same_words_on_other_days_count_only_when_counting(memory):
+    for day in (1, 8, 15):
+        memory.add("I went swimming today", at=f"2025-03-{day:02}", session=str(day))
+
+    assert len(memory.context("How many times have I been swimming?").hits) == 3
+    assert len(memory.context("Do I go swimming?").hits) == 1
+
+
+@pytest.mark.parametrize("budget", range(36, 60, 3))
+def test_a_cut_never_falls_inside_a_number(memory, budget):
+    memory.add("The safe codes are " + " ".join(["123456789"] * 25))
+
+    text = memory.context("What are the safe codes?", budget=budget).text
+
+    assert {word for word in text.split() if word.isdigit()} <= {"123456789"}

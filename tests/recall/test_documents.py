@@ -47,3 +47,14 @@ def test_a_new_version_supersedes_the_old_which_stays_citable(memory):
     assert ("four" in now.text, "three" in then.text) == (True, True)
     assert memory.get(then.citation) == old
     assert memory.get(now.citation) != old
+
+
+def test_a_question_about_a_past_time_gets_the_version_of_that_time(memory):
+    memory.add_document("Refunds take thirty days.", source="policy", at="2023-01-01")
+    memory.add_document("Refunds take ten days.", source="policy", at="2025-01-01")
+
+    def answers(question):
+        return [hit.text for hit in memory.recall(question)]
+
+    assert answers("How long did refunds take in March 2024?") == ["Refunds take thirty days."]
+    assert answers("How long do refunds take for March 2024?") == ["Refunds take ten days."]

@@ -188,3 +188,21 @@ def test_an_old_fact_is_reached_among_hundreds_of_newer_ones(memory):
 
     assert len(memory.facts("user", "likes")) == 600
     assert "graph" in memory.recall("Where do I live?")[0].signals
+
+
+def test_a_plain_verb_is_not_taken_for_small_talk(memory):
+    memory.set_fact("user", "works_at", "Norvik", valid_from="2022-01-01")
+    memory.set_fact("user", "works_at", "Talos", valid_from="2025-01-01")
+
+    assert [hit.text for hit in memory.context("Where did I work in 2023?").hits] == [
+        "user works at: Norvik"
+    ]
+
+
+def test_a_date_beside_the_point_does_not_hide_what_holds_now(memory):
+    memory.set_fact("user", "address", "1 Elm Row", valid_from="2022-01-01")
+    memory.set_fact("user", "address", "9 Oak Lane", valid_from="2024-01-01")
+
+    assert "Oak Lane" in memory.context("My lease began in March 2019. What is my address?").text
+    assert "Oak Lane" in memory.context("I moved in March 2023. What is my address now?").text
+    assert memory.context("What was my address in March 2019?").text == ""

@@ -39,6 +39,14 @@ FAMILIES = [
         ["example.com/docs/7"],
         "https://example.com/docs/9",
     ),
+    ("jon@example.com", "jan@example.com", ["jon@exmaple.com"], "jen@example.com"),
+    ("jo-lee@example.com", "jolee@example.com", ["JO-LEE@example.com"], "jo-lea@example.com"),
+    ("API-123", "APP-124", ["api 123", "AIP-123"], "APP-123"),
+    ("SKU-12-A", "SKU-A-12", ["sku 12 a", "SKU12A"], "SKU-12-B"),
+    ("src/main.c", "src/main.o", ["src/mian.c"], "src/main.h"),
+    ("PROJ-12", "PROJ-14", ["proj 12", "Proj 12"], "proj 13"),
+    ("10.0.0.12", "10.0.0.21", [], "10.0.0.13"),
+    ("order 88213", "order 88215", ["88213"], "88214"),
     ("get_user_by_id", "get_user_by_name", ["getUserById", "get user by id"], "get_user_by_email"),
 ]
 
@@ -123,3 +131,41 @@ def test_a_shared_first_name_does_not_mix_up_two_speakers(either):
     assert [hit.speaker for hit in either.context("Where is Ana Costa's kayak?").hits] == [
         "Ana Costa"
     ]
+
+
+@pytest.mark.parametrize(
+    "said", ["I closed ticket 4412 25 minutes ago", "I closed tickets 4411 and 4412"]
+)
+def test_the_numbers_beside_an_identifier_do_not_hide_it(memory, said):
+    wanted = memory.add(said)
+    memory.add("I closed ticket 4413")
+
+    assert [hit.event_id for hit in memory.context("Who closed ticket 4412?").hits] == [wanted.id]
+
+
+def test_a_round_amount_is_no_identifier(memory):
+    memory.add("I walked 16000 steps")
+
+    assert "16000" in memory.context("Have I walked 15000 steps?").text
+
+
+def test_someone_with_no_facts_does_not_get_a_namesakes(either):
+    either.set_fact("Maria", "allergy", "peanuts")
+    either.set_fact("Ana Silva", "allergy", "shellfish")
+    either.add("Mario is coming to dinner")
+    either.add("My allergy is to pollen", speaker="Ana Silva")
+    either.flush()
+
+    assert "peanuts" not in either.context("What is Mario's allergy?").text
+    assert "Silva" not in either.context("What is Ana Pereira's allergy?").text
+    assert "shellfish" in either.context("What is Ana Slva's allergy?").text
+
+
+def test_a_name_may_be_a_common_word(memory):
+    memory.set_fact("Will", "lives_in", "Bath")
+    memory.set_fact("Tess", "lives_in", "York")
+
+    assert [hit.text for hit in memory.context("Where does Will live?").hits] == [
+        "Will lives in: Bath"
+    ]
+    assert "Bath" not in memory.context("Where will Tess live?").text

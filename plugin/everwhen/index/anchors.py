@@ -6,7 +6,7 @@ from functools import lru_cache
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
-from everwhen.text.identifiers import HEX
+from everwhen.text.keys import HEX, SERIES, exact_key, groups_of, split_groups
 
 _SHORTEST_HASH = 7
 _ALIKE = 75  # The ratio from which two paths, addresses or symbols are neighbours.
@@ -34,14 +34,19 @@ class AnchorIndex:
         """Whether some identifier has the same letters."""
         return key.partition("|")[0] in self._families
 
-    def resolve(self, asked: str) -> list[str]:
+    def knows_series(self, letters: str) -> bool:
+        """Whether these letters label short numbers here, as PROJ does in PROJ-12."""
+        return f"{letters}|{SERIES}" in self.holders
+
+    def resolve(self, asked: str, spelling: str) -> list[str]:
         """The stored keys that name the same thing. Letters may have a typo; digits must agree."""
         letters, _, digits = asked.partition("|")
         bucket = self._by_digits.get(_bucket(asked), [])
         if letters == HEX:
             return [key for key in bucket if key.startswith(asked) or asked.startswith(key)]
-        if asked in self.holders:
-            return [asked]
+        for key in (exact_key(asked, spelling), asked):
+            if key in self.holders:
+                return [key]
         for prefix in (digits, letters + digits):  # A hash's prefix may look like something else.
             hashes = self._by_digits.get(_bucket(f"{HEX}|{prefix}"), [])
             if found := [key for key in hashes if key.startswith(f"{HEX}|{prefix}")]:
@@ -52,10 +57,10 @@ class AnchorIndex:
         if letters and letters in self._families:  # It is spelt right; this one just doesn't exist.
             return [key for key in agreeing if key.startswith("|")]
         if digits:
-            return self.misspelt(asked) or _loosely_labelled(letters, digits, agreeing)
-        return self.misspelt(asked) if len(letters) > 5 else []
+            return self.misspelt(asked, spelling) or _loosely_labelled(letters, digits, agreeing)
+        return self.misspelt(asked, spelling) if len(letters) > 5 else []
 
-    def misspelt(self, asked: str) -> list[str]:
+    def misspelt(self, asked: str, spelling: str) -> list[str]:
         """The one stored key, if there is just one, that differs by a typo in its letters."""
         letters = asked.partition("|")[0]
         bucket = self._by_digits.get(_bucket(asked))
@@ -65,7 +70,9 @@ class AnchorIndex:
         found = [
             key
             for key, _, _ in close
-            if _same_digits(asked, key) and _is_typo(letters, key.partition("|")[0])
+            if _same_digits(asked, key)
+            and _is_typo(letters, key.partition("|")[0])
+            and not _changes_meaning(spelling, asked, key.partition("|")[0])
         ]
         return found if len(found) == 1 else []
 
@@ -80,6 +87,8 @@ def are_neighbours(asked: str, stored: str) -> bool:
     if not digits:
         return fuzz.ratio(letters, other_letters) >= _ALIKE or letters[:7] == other_letters[:7]
     if letters and (letters == other_letters or _is_typo(letters, other_letters)):
+        return True
+    if not letters and not other_letters and len(digits) == len(other_digits) < 4:
         return True
     return len(digits) == len(other_digits) > 3 and (
         OSA.distance(digits, other_digits) <= 2 or _abbreviates(letters, other_letters)
@@ -104,6 +113,30 @@ def _same_digits(asked: str, stored: str) -> bool:
 def _is_typo(letters: str, other: str) -> bool:
     slips = 0 if min(len(letters), len(other)) < 2 else 1 if len(letters) < 20 else 2
     return max(len(letters), len(other)) > 2 and OSA.distance(letters, other) <= slips
+
+
+def _changes_meaning(spelling: str, asked: str, stored: str) -> bool:
+    """Whether the slip is where one letter tells two apart: jon@ and jan@, main.c and main.h."""
+    letters, _, digits = asked.partition("|")
+    groups = split_groups(groups_of(spelling))[0]
+    if "".join(groups) != letters:
+        groups = [letters]
+    mailbox = len("".join(split_groups(groups_of(spelling.rpartition("@")[0]))[0]))
+    start = 0
+    for group in groups:
+        head, tail = letters[:start], letters[start + len(group) :]
+        meant = stored[start : len(stored) - len(tail)]
+        if stored.startswith(head) and stored.endswith(tail) and meant:
+            is_swap = sorted(meant) == sorted(group)
+            if start < mailbox:
+                is_slip = is_swap and len(group) > 4
+            else:  # Another letter in a short label is a slip only if many digits agree.
+                is_label = len(group) != len(meant) or len(digits) > 3
+                is_slip = is_swap or len(group) > 3 or (len(group + meant) > 4 and is_label)
+            if is_slip:
+                return False
+        start += len(group)
+    return bool(mailbox) or OSA.distance(letters, stored) < 2
 
 
 def _abbreviates(letters: str, other: str) -> bool:

@@ -8,6 +8,7 @@ from everwhen.index.passages import Claim
 from everwhen.index.records import Record
 from everwhen.index.timeline import Window, windows
 from everwhen.text.identifiers import find_identifiers
+from everwhen.text.keys import exact_key
 from everwhen.text.statements import predicate_words
 from everwhen.text.words import count_terms, name_key, predicate_key, split_words
 
@@ -124,5 +125,7 @@ class FactIndex:
                     self._by_length[len(spelt)].append(spelt)
                 self.by_words[spelt].append(node)
                 for identifier in find_identifiers(name):
-                    self.by_identifier[identifier.key].append(node)
+                    spelling = name[identifier.start : identifier.end]
+                    for key in {identifier.key, exact_key(identifier.key, spelling)}:
+                        self.by_identifier[key].append(node)
         return node

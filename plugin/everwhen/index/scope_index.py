@@ -113,8 +113,9 @@ class ScopeIndex:
         for starts in self.revisions.values():
             is_dated = as_of is not None and self.records[starts[0]].kind == "document"
             limit = as_of if is_dated else FOREVER
-            usable = [row for row in starts if known[row] and self.at.values[row] <= limit]
-            for row in usable[:-1]:
+            recorded = [row for row in starts if known[row]]
+            usable = [row for row in recorded if self.at.values[row] <= limit] or recorded[:1]
+            for row in set(recorded).difference(usable[-1:]):
                 known[self.rows_of(self.records[row].event_id)] = False
         return known
 

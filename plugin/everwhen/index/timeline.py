@@ -1,5 +1,6 @@
 """Work out, from the claims about one subject and predicate, when each value held."""
 
+from bisect import bisect, insort
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -62,18 +63,12 @@ def windows(claims: Iterable[tuple[int, Claim]]) -> list[Window]:
 def _timed(claims: list[tuple[int, Claim]]) -> list[tuple[int, int, Claim]]:
     """A rough "I moved last week" must follow a claim made before it, even one made yesterday."""
     timed = []
-    for row, claim in claims:
+    made: list[int] = []  # The starts of the claims made so far, in order.
+    as_said = ((one.start if one.said is None else one.said, row, one) for row, one in claims)
+    for said, row, claim in sorted(as_said):
         start = claim.start
-        if claim.said is not None and start < claim.said:
-            start = max(
-                (
-                    other.start + 1
-                    for other_row, other in claims
-                    if start <= other.start <= start + _ROUGH
-                    and (other.start if other.said is None else other.said, other_row)
-                    < (claim.said, row)
-                ),
-                default=start,
-            )
+        if start < said and (place := bisect(made, start + _ROUGH)):
+            start = max(start, made[place - 1] + 1)
+        insort(made, claim.start)
         timed.append((start, row, claim))
     return timed

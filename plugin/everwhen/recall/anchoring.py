@@ -7,7 +7,7 @@ from typing import NamedTuple
 from everwhen.index.anchors import are_neighbours
 from everwhen.index.scope_index import ScopeIndex
 from everwhen.recall.question import Question
-from everwhen.text.identifiers import key_of
+from everwhen.text.keys import groups_of, numerals, split_groups
 from everwhen.text.words import split_words, term_of
 
 _LONGEST_RUN = 6  # Words that may spell one identifier.
@@ -46,7 +46,13 @@ class _Mention(NamedTuple):
 def find_anchors(question: Question, index: ScopeIndex) -> Anchors:
     """Of mentions that overlap, the longest counts: `user 15 theme` is not just `user 15`."""
     anchors, taken = Anchors(), set[int]()
-    mentions = [*_written(question, index), *_spelt_out(question, index)]
+    mentions = list(_written(question, index))
+    judged = {mention.places for mention in mentions if mention.firm}
+    mentions += [
+        one
+        for one in _spelt_out(question, index)
+        if one.places not in judged or one.asked in one.stored
+    ]
     if any(mention.firm for mention in mentions):
         mentions = [mention for mention in mentions if mention.firm]
     for mention in sorted(mentions, key=lambda one: (-len(one.places), not one.stored)):
@@ -70,36 +76,43 @@ def find_anchors(question: Question, index: ScopeIndex) -> Anchors:
 def _written(question: Question, index: ScopeIndex) -> Iterator[_Mention]:
     for found in question.identifiers:
         start = len(split_words(question.text[: found.start]))
-        places = range(start, start + len(split_words(question.text[found.start : found.end])))
-        stored = index.anchors.resolve(found.key)
+        spelling = question.text[found.start : found.end]
+        places = range(start, start + len(split_words(spelling)))
+        stored = index.anchors.resolve(found.key, spelling)
         serial = _is_serial(found.key) and bool(stored or index.anchors.knows_family(found.key))
-        if stored or found.firm or serial:
+        if stored or found.firm or serial or found.key.startswith("|"):
             yield _Mention(places, found.key, stored, found.firm or serial)
 
 
 def _spelt_out(question: Question, index: ScopeIndex) -> Iterator[_Mention]:
     """Known identifiers in separate words, such as "get user by id" or "usser 0058 theme"."""
     words = question.words if index.anchors.holders and len(question.words) <= _MOST_WORDS else []
-    parts = [key_of(word).split("|") if not word.isalpha() else (word, "") for word in words]
+    groups = [[word] if word.isalpha() else groups_of(word) for word in words]
     telling = [bool(term_of(word)) for word in words]
     for start, first in enumerate(words):
-        letters, digits = "", ""
+        if first.isdigit() or not telling[start]:
+            continue
+        run: list[str] = []
         for end in range(start, min(start + _LONGEST_RUN, len(words))):
-            if first.isdigit() or not telling[start]:
-                break
-            letters += parts[end][0]
-            digits = f"{digits}.{parts[end][1]}".strip(".")
+            run += groups[end]
+            halves = split_groups(run)
+            letters, digits = "".join(halves[0]), ".".join(halves[1])
             key, size = f"{letters}|{digits}", end - start + 1
-            firm = len(digits) > 2 or (size > 2 and len(key) > 10)
+            in_series = len(run) == 2 and digits.isdigit() and index.anchors.knows_series(letters)
+            firm = _is_serial(key) or (size > 2 and len(key) > 10)
             if key in index.anchors.holders:
-                stored = [key] if firm or (len(key) > 5 and not digits) else []
+                stored = [key] if firm or in_series or (len(key) > 5 and not digits) else []
+            elif in_series and not firm:
+                stored = index.anchors.resolve(key, " ".join(run))
             elif firm and (digits or size < 5) and telling[end]:
-                stored = index.anchors.misspelt(key)
+                stored = index.anchors.misspelt(key, " ".join(run))
             else:
                 continue
-            if stored:
-                yield _Mention(range(start, end + 1), key, stored, firm)
+            if stored or (in_series and not firm):
+                yield _Mention(range(start, end + 1), key, stored, firm or in_series)
 
 
 def _is_serial(key: str) -> bool:
-    return len(key.partition("|")[2]) > 2
+    """Whether it has too many digits to be prose, as "Formula 1" and "H2O" are."""
+    letters, _, digits = key.partition("|")
+    return len(digits if len(letters) > 1 else numerals(key)) > 2

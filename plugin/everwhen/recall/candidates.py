@@ -7,7 +7,7 @@ from everwhen.index.encoding import Floats
 from everwhen.index.scope_index import NO_ROW, ScopeIndex
 from everwhen.model.times import DAY
 from everwhen.recall.search import Meaning, Search
-from everwhen.recall.terms import is_recap
+from everwhen.recall.small_talk import is_recap
 from everwhen.text.cues import DECIDES, HEDGES
 
 BY_WORDS = 150

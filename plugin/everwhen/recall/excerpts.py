@@ -28,11 +28,18 @@ def excerpt(text: str, query: str, characters: int) -> str:
     for n in sorted(range(len(spans)), key=lambda n: -near[n]):
         start, end = spans[n]
         if not chosen and end - start + len(_GAP) > room:
-            return text[start : start + max(room, 1)] + _GAP.rstrip()
+            return _head(text[start:end], max(room, 1)) + _GAP.rstrip()
         if end - start + len(_GAP) <= room and (near[n] or not any(near)):
             chosen.append(n)
             room -= end - start + len(_GAP)
     return _join(text, [spans[n] for n in sorted(chosen)])
+
+
+def _head(text: str, characters: int) -> str:
+    """Cut between words where there are any: half a number is another number."""
+    if len(text) <= characters:
+        return text
+    return text[: characters + 1].rpartition(" ")[0] or text[:characters]
 
 
 def _blocks(text: str, asked: set[str]) -> list[tuple[int, int]]:

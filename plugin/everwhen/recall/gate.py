@@ -14,7 +14,8 @@ from everwhen.index.encoding import Floats
 from everwhen.recall.evidence import OWN, Evidence
 from everwhen.recall.ranking import Ranking
 from everwhen.recall.rules import ANSWERED
-from everwhen.recall.terms import is_recap, is_small_talk, rarity
+from everwhen.recall.small_talk import is_recap, is_small_talk
+from everwhen.recall.terms import rarity
 
 CERTAIN = 9.0
 _LEADING = 3
@@ -35,7 +36,7 @@ def confidence(ranking: Ranking) -> float:
     question, dated = e.question, "date" in ranking.scored[0].signals
     if is_recap(question, search.terms) and (dated or not question.periods):
         return CERTAIN
-    if is_small_talk(search.terms):
+    if is_small_talk(question, search.terms):
         return -CERTAIN
     personal = question.is_personal or bool(search.speakers or search.entities.nodes)
     # A small scope has few chance matches, so a weaker one is enough.

@@ -33,8 +33,11 @@ def find_speakers(question: Question, terms: list[Term], index: ScopeIndex) -> l
     typed_as = {stem: term.word for term in terms if term.is_typo for stem in term.stems}
     matched = {}
     for name in speakers:
-        parts = (typed_as.get(term_of(part), part) for part in split_words(name) if term_of(part))
-        if found := asked.keys() & parts:
+        parts = [typed_as.get(term_of(part), part) for part in split_words(name)]
+        found = {part for part in parts if part in asked and _may_be_a_name(part, question)}
+        if len(parts) == 2 and len(found) == 1:  # "Ana Pereira" is not Ana Silva.
+            found = set() if _names_another(question, parts, terms) else found
+        if found:
             matched[name] = found
     # "Ana Silva" names her, and not Ana Costa as well.
     named = [name for name in matched if not any(matched[name] < o for o in matched.values())]
@@ -53,7 +56,7 @@ def find_entities(
     used = set(anchors.words)
     unknown = {term.word for term in terms if term.is_typo or not len(term.rows)}
     words = question.words
-    starts = [start for start, word in enumerate(words) if term_of(word) or word == "the"]
+    starts = [n for n, word in enumerate(words) if _may_be_a_name(word, question) or word == "the"]
     for size in range(_LONGEST_NAME, 0, -1):
         for start in starts:
             run = words[start : start + size]
@@ -69,11 +72,17 @@ def find_entities(
     return Entities(nodes, used)
 
 
+def plain_names(question: Question, terms: list[Term]) -> list[str]:
+    """The question's capitalised names that are no typos, whether or not they are entities."""
+    typos = {term.word for term in terms if term.is_typo}
+    return [name for name in question.names if typos.isdisjoint(name.split())]
+
+
 def namesakes(names: Iterable[str], rows: list[int], index: ScopeIndex) -> Bools:
     """Which rows name someone with a similar name, and not the one that was asked about."""
 
     def holding(name: str) -> Bools:
-        stems = filter(None, map(term_of, name.split()))
+        stems = [*filter(None, map(term_of, name.split()))] or [""]
         held: Bools = np.all([np.isin(rows, index.words.postings(s)[0]) for s in stems], axis=0)
         return held
 
@@ -83,15 +92,27 @@ def namesakes(names: Iterable[str], rows: list[int], index: ScopeIndex) -> Bools
     for name in asked:
         known = {*index.facts.names_like(name, slack=8), *speakers}.difference(asked)
         for other in known if name.replace(" ", "").isalpha() else ():
-            ours, theirs = name.split(), other.split()
-            shares_a_word = len(ours) == len(theirs) == 2 and (
-                ours[0] == theirs[0] or ours[1] == theirs[1]
-            )
-            if shares_a_word or OSA.distance(name, other, score_cutoff=1) <= 1:
+            is_close = OSA.distance(name, other, score_cutoff=1) <= 1
+            if is_close or _share_a_half(name.split(), other.split()):
                 found |= holding(other)
     for name in asked if found.any() else ():
         found &= ~holding(name)
     return found
+
+
+def _may_be_a_name(word: str, question: Question) -> bool:
+    """A common word, such as "will", is a name only where it has a capital."""
+    return bool(term_of(word)) or any(word in name.split() for name in question.names)
+
+
+def _names_another(question: Question, name: list[str], terms: list[Term]) -> bool:
+    """Whether the question has one half of a two-word name, with another other half."""
+    pairs = (one.split() for one in plain_names(question, terms))
+    return any(len(pair) == 2 and _share_a_half(pair, name) for pair in pairs)
+
+
+def _share_a_half(ours: list[str], theirs: list[str]) -> bool:
+    return len(ours) == len(theirs) == 2 and (ours[0] == theirs[0] or ours[1] == theirs[1])
 
 
 def _closest(name: str, index: ScopeIndex) -> str:

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
+from rapidfuzz.distance import Indel
+
 from everwhen.model.results import Context, Hit
 from everwhen.recall.excerpts import excerpt
 from everwhen.recall.rendering import Entry, entry, render
@@ -14,18 +16,22 @@ _LONG = 700  # Characters. A shorter passage is shown whole or not at all, unles
 _BEST_SHARE, _OTHER_SHARE = 0.8, 0.2  # Of the budget, for one long passage.
 _ASIDE = 300  # Characters, for a reply that the question does not ask about.
 _SHORTEST_CUT = 120
-_SAME = 0.9
+_LOOSE = 10  # Terms. From this many, one more or fewer still makes a duplicate.
 _NEGATIONS = frozenset(("no", "not", "t", "never"))
 
 
 @dataclass(frozen=True)
 class Piece:
-    """A hit that may go into a context. `place` is its row; `until` ends a fact's window."""
+    """A hit that may go into a context. `place` is its row; `until` ends a fact's window.
+
+    `day_matters` says that the same words on another day are no duplicate, as when counting.
+    """
 
     hit: Hit
     place: int
     until: datetime | None = None
     is_aside: bool = False
+    day_matters: bool = False
 
 
 class Packer:
@@ -37,7 +43,7 @@ class Packer:
         self._query = query
         self._room = budget - count_tokens(render([Entry(False, (0, 0), "")]))
         self._taken: dict[tuple[str, str], tuple[Entry, Hit]] = {}
-        self._said: list[tuple[object, set[str]]] = []
+        self._said: list[tuple[object, list[str]]] = []
 
     def offer(self, group: Iterable[Piece]) -> None:
         """Take a group's first piece if it fits and is new, and then the rest of the group."""
@@ -77,21 +83,22 @@ class Packer:
             size = int(min(size, len(text)) * 0.9 * self._room / max(cost, 1))
             if not can_shrink or size < (20 if is_best else _SHORTEST_CUT):
                 return False
-        if hit.kind != "fact" and self._repeats(hit, text):
+        if hit.kind != "fact" and self._repeats(piece, text):
             return False
         self._taken[hit.scope, hit.id] = (made, hit)
         self._room -= cost
         return True
 
-    def _repeats(self, hit: Hit, text: str) -> bool:
-        """Nearly the same words from the same speaker, with the same numbers and negation."""
-        terms = set(count_terms(text)[0])
+    def _repeats(self, piece: Piece, text: str) -> bool:
+        """Nearly the same words in the same order, with the same origin, numbers and denial."""
+        hit, terms = piece.hit, list(count_terms(text)[0])
         numbers = frozenset(term for term in terms if not term.isalpha())
         negated = not _NEGATIONS.isdisjoint(split_words(text))
-        origin = (hit.speaker, hit.role, hit.outdated, numbers, negated)
+        day = hit.at.date() if piece.day_matters else None
+        origin = (hit.speaker, hit.role, hit.source, hit.outdated, numbers, negated, day)
+        slack = int(len(terms) >= _LOOSE)
         for other_origin, other in self._said:
-            same = len(terms & other) >= _SAME * len(terms | other) and len(terms ^ other) < 2
-            if other_origin == origin and terms and (same or terms == other):
+            if other_origin == origin and terms and Indel.distance(terms, other) <= slack:
                 return True
         self._said.append((origin, terms))
         return False

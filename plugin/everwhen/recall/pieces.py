@@ -9,6 +9,7 @@ from everwhen.log.event_log import EventLog
 from everwhen.model.times import FOREVER, to_datetime
 from everwhen.recall.hits import read_hits
 from everwhen.recall.packing import Piece
+from everwhen.recall.question import Question
 from everwhen.recall.ranking import Ranking, Scored
 from everwhen.recall.request import Request
 from everwhen.recall.selection import select
@@ -40,7 +41,7 @@ def recalled_groups(log: EventLog, ranking: Ranking) -> list[list[Piece]]:
     # A row may lead one group and support another; it keeps its own score.
     rows = {one.row: one for group in groups for one in group[1:]}
     rows |= {group[0].row: group[0] for group in groups}
-    pieces = _read(log, search.view, list(rows.values()), search.question.about_reply)
+    pieces = _read(log, search.view, list(rows.values()), search.question)
     return [
         [pieces[one.row] for one in group if one.row in pieces]
         for group in groups
@@ -49,12 +50,14 @@ def recalled_groups(log: EventLog, ranking: Ranking) -> list[list[Piece]]:
 
 
 def _read(
-    log: EventLog, view: View, scored: list[Scored], about_reply: bool = False
+    log: EventLog, view: View, scored: list[Scored], question: Question | None = None
 ) -> dict[int, Piece]:
+    about_reply = bool(question and question.about_reply)
+    day_matters = bool(question and question.tells_days_apart)
     pieces = {}
     for row, hit in read_hits(log, view, scored).items():
         window = view.validity.window_of.get(row)
         until = to_datetime(window.end) if window and window.end != FOREVER else None
         is_aside = hit.kind == "message" and hit.role != "user" and not about_reply
-        pieces[row] = Piece(hit, row, until, is_aside)
+        pieces[row] = Piece(hit, row, until, is_aside, day_matters)
     return pieces

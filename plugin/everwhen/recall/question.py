@@ -46,7 +46,10 @@ _TIME_WORDS = """weeks months years january february march april june july augus
 _BESIDE_NUMBER = re.compile(
     r"(?<=\d )[A-Za-z]{4,7}(?= ago)|\b(?:[A-Z][a-z]{4,9}|[a-z]{6,10})(?= (?:\d\d?\w*,? )?20\d\d\b)"
 )
-_MOST_IDENTIFIERS = 16
+_PAST_TENSE = re.compile(r"\b(?:did|was|were|had)(?:n['’]?t)?\b[^.?!\n]*+\W*+$", re.I)
+_ABOUT_PRESENT = re.compile(r"(?<!from )\b(?:now(?:adays)?|current(?:ly)?|these days)\b", re.I)
+_CAPITALISED = re.compile(r"(?<!\w)[A-ZÀ-ÞА-Я][^\W\dA-Z_]++(?: [A-ZÀ-ÞА-Я][^\W\dA-Z_]++)*+")
+_MOST_IDENTIFIERS = _MOST_NAMES = 16
 _FIRST_PERSON = frozenset(("i", "me", "my", "mine", "myself", "im", "ive"))
 _ADVICE = frozenset("suggest suggestions recommend recommendations ideas advice tips".split())
 _POINTS_BACK = frozenset(
@@ -60,12 +63,14 @@ class Question:
     """`periods` are the times that it names, in microseconds; an open side is at ±FOREVER.
 
     `is_inquiry` says that it asks about the asker's own life, however plain its words.
+    `names` are its capitalised phrases, folded.
     """
 
     text: str
     words: list[str]
     date_words: frozenset[str]
     identifiers: list[Identifier]
+    names: list[str]
     language: str
     is_english: bool
     periods: list[tuple[int, int]]
@@ -73,11 +78,18 @@ class Question:
     asks_amount: bool
     asks_decision: bool
     about_past: bool
+    about_present: bool
+    past_tense: bool
     about_reply: bool
     about_self: bool
     first_person: bool
     is_inquiry: bool
     asks_advice: bool
+
+    @property
+    def tells_days_apart(self) -> bool:
+        """Whether the same thing said on another day is more evidence, as when counting."""
+        return self.asks_amount or self.asks_when or bool(self.periods)
 
     @property
     def is_personal(self) -> bool:
@@ -100,6 +112,7 @@ def read_question(request: Request) -> Question:
         words=words,
         date_words=frozenset(w for one in windows for w in split_words(text[slice(*one.span)])),
         identifiers=find_identifiers(_without(text, windows))[:_MOST_IDENTIFIERS],
+        names=_names(text)[:_MOST_NAMES],
         language=language,
         is_english=language == "english" and 2 * latin > len(words),
         periods=list(map(_period, windows)),
@@ -107,6 +120,8 @@ def read_question(request: Request) -> Question:
         asks_amount=bool(_ASKS_AMOUNT.search(text)),
         asks_decision=bool(_ASKS_DECISION.search(text)),
         about_past=asks_about_past(text),
+        about_present=bool(_ABOUT_PRESENT.search(text)),
+        past_tense=bool(_PAST_TENSE.search(text[-400:])),
         about_reply=bool(_ABOUT_REPLY.search(text)),
         about_self=bool(_ABOUT_SELF.search(text)),
         asks_advice=not _ADVICE.isdisjoint(words),
@@ -118,6 +133,19 @@ def read_question(request: Request) -> Question:
 def _edges(text: str) -> str:
     text = text if len(text) <= 2 * _EDGE else f"{text[:_EDGE]}\n{text[-_EDGE:]}"
     return text.encode(errors="replace").decode()
+
+
+def _names(text: str) -> list[str]:
+    """A sentence's first word has a capital anyway, so a common word there is no name."""
+    names = []
+    for found in _CAPITALISED.finditer(text):
+        words = split_words(found[0])
+        opens = text[: found.start()].rstrip(" \"'(")[-1:] in ".?!:\n"
+        is_possessive = len(words) == 1 and text.startswith(("'s", "’s"), found.end())
+        if words and opens and not term_of(words[0]) and not is_possessive:
+            del words[0]
+        names += [" ".join(words)] if words else []
+    return list(dict.fromkeys(names))
 
 
 def _time_word(found: re.Match[str]) -> str:

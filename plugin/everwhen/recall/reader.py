@@ -1,14 +1,10 @@
 """Answer a Memory's reads from its scopes' indexes."""
 
-import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from numbers import Real
-from typing import TYPE_CHECKING, Self
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from everwhen.index.projections import Projections
 from everwhen.index.scope_index import ScopeIndex
-from everwhen.model.errors import InvalidArgumentError
 from everwhen.model.results import Context, Fact, Hit
 from everwhen.model.times import When, now_micros, optional_time
 from everwhen.recall.fact_reading import add_graph, read_facts
@@ -18,47 +14,15 @@ from everwhen.recall.packing import Packer, Piece
 from everwhen.recall.pieces import current_pieces, pinned_pieces, recalled_groups
 from everwhen.recall.ranking import Ranking
 from everwhen.recall.request import Request
-from everwhen.recall.rules import RULES
 from everwhen.recall.searching import Searcher
 from everwhen.recall.selection import CONSIDERED
-from everwhen.recall.signals import FITTED
+from everwhen.recall.settings import Settings
 from everwhen.recall.view import View
-from everwhen.text.tokens import estimate_tokens
 
 if TYPE_CHECKING:
     import networkx
 
 _SMALLEST_ENTRY = 10  # Tokens.
-
-
-@dataclass(frozen=True)
-class Settings:
-    """A Memory's settings for reading."""
-
-    weights: Mapping[str, float]
-    count_tokens: Callable[[str], int]
-
-    @classmethod
-    def checked(cls, weights: object, count_tokens: Callable[[str], int] | None) -> Self:
-        """Refuse what can't be used."""
-        if count_tokens is not None and not callable(count_tokens):
-            raise InvalidArgumentError("count_tokens must be a function from text to a number.")
-        if weights is not None and not isinstance(weights, Mapping):
-            raise InvalidArgumentError("weights must be a dict from signal names to numbers.")
-        known = [*FITTED, *RULES]
-        for name, weight in (weights or {}).items():
-            if name not in known and name != "*":
-                raise InvalidArgumentError(
-                    f"No signal is named {name!r}. There are: {', '.join(known)}."
-                )
-            if not isinstance(weight, Real) or not math.isfinite(weight):
-                raise InvalidArgumentError(
-                    f"The weight of {name} must be a number, not {weight!r}."
-                )
-        chosen = {name: float(weight) for name, weight in (weights or {}).items()}
-        if "*" in chosen:
-            chosen = dict.fromkeys(FITTED, chosen.pop("*")) | chosen
-        return cls(chosen, count_tokens or estimate_tokens)
 
 
 class Reader:
@@ -73,8 +37,6 @@ class Reader:
         """The best hits of one or more scopes."""
         hits: list[Hit] = []
         for ranking in self._rankings(scopes, request, k):
-            if len(scopes) > 1:
-                _level(ranking)
             hits += read_hits(self._log, ranking.evidence.search.view, ranking.scored).values()
         return sorted(hits, key=lambda hit: -hit.score)[:k]
 
@@ -90,8 +52,6 @@ class Reader:
         for ranking in () if wants_briefing else self._rankings(scopes, request, most):
             wants_briefing = ranking.evidence.question.about_self
             if confidence(ranking) > 0:
-                if len(scopes) > 1:
-                    _level(ranking)
                 groups += recalled_groups(self._log, ranking)
         for group in sorted(groups, key=lambda group: -group[0].hit.score):
             packer.offer(group)
@@ -146,7 +106,10 @@ class Reader:
         for scope in scopes:
             searcher.prepare(scope)
             for index in self._indexes([scope]):
-                yield searcher.search(index, count)
+                ranking = searcher.search(index, count)
+                if len(scopes) > 1:
+                    _level(ranking)
+                yield ranking
 
 
 def _level(ranking: Ranking) -> None:

@@ -38,7 +38,7 @@ class Searcher:
     def search(self, index: ScopeIndex, count: int) -> Ranking:
         """The best `count` rows of a scope."""
         question = self.question
-        view = View(index, self._request, question.periods, question.about_past)
+        view = View(index, self._request, question)
         terms = find_terms(question, index)
         anchors = find_anchors(question, index)
         entities = find_entities(question, terms, anchors, index)

@@ -5,11 +5,11 @@ import numpy as np
 from everwhen.index.fact_index import topic_of
 from everwhen.index.scope_index import NO_ROW
 from everwhen.recall.evidence import BEFORE, OWN, Evidence
-from everwhen.recall.naming import namesakes
+from everwhen.recall.naming import namesakes, plain_names
 from everwhen.recall.ranking import Ranking, Scored
 from everwhen.recall.rules import ANSWERED
 from everwhen.recall.search import Search
-from everwhen.recall.terms import is_recap
+from everwhen.recall.small_talk import is_recap
 from everwhen.text.cues import ASKS, HEDGES
 
 CONSIDERED = 40
@@ -48,7 +48,11 @@ def select(ranking: Ranking) -> list[list[Scored]]:
 
 def _without_mix_ups(search: Search, scored: list[Scored]) -> list[Scored]:
     rows = [one.row for one in scored]
-    mistaken = namesakes([*search.entities.nodes, *search.speakers], rows, search.view.index)
+    # A name that was taken for an entity's is asked about under that entity's spelling.
+    others = plain_names(search.question, search.terms)
+    others = [name for name in others if not search.entities.words.issuperset(name.split())]
+    names = [*search.entities.nodes, *search.speakers, *others]
+    mistaken = namesakes(names, rows, search.view.index)
     return [
         one
         for one, is_namesake in zip(scored, mistaken, strict=True)

@@ -31,17 +31,6 @@ _ASKING = frozenset(
         third""".split(),
     )
 )
-_SMALL_TALK = frozenset(
-    map(
-        term_of,
-        """hi hello hey heya hiya yo sup howdy greetings morning afternoon evening night goodnight
-        good great fine nice cool awesome perfect excellent amazing wonderful brilliant lovely
-        thanks thank thx ty cheers appreciate appreciated welcome please pls sorry oops bad ok okay
-        k alright right sure yes yeah yep yup nope nah bye goodbye cya see later soon talk take care
-        day today much lot really sounds looks works going got get makes sense lol haha hmm wow oh
-        ah well never mind help helpful need something question quick still anyone r""".split(),
-    )
-)
 
 
 @dataclass(frozen=True)
@@ -67,17 +56,6 @@ def find_terms(question: Question, index: ScopeIndex) -> list[Term]:
     return by_use[:_MOST_TERMS]
 
 
-def is_small_talk(terms: list[Term]) -> bool:
-    """Whether these are only the words of a greeting, a thank-you or the like."""
-    return all(term.stems[0] in _SMALL_TALK for term in terms)
-
-
-def is_recap(question: Question, terms: list[Term]) -> bool:
-    """Whether it names no subject and asks for what was said: "what did we discuss today?"."""
-    telling = [t for t in terms if t.stems[0] not in _ASKING and t.word not in question.date_words]
-    return question.is_inquiry and is_small_talk(telling)
-
-
 def rarity(records: int, holding: int) -> float:
     """BM25's inverse document frequency."""
     return math.log(1 + (records + _BACKGROUND - holding + 0.5) / (holding + 0.5))
@@ -87,12 +65,11 @@ def _term(word: str, stem: str, question: Question, index: ScopeIndex) -> Term:
     # A short text's language is a guess, so the word is tried in each that the scope has.
     guesses = {stem, *(term_of(word, language) for language in index.words.languages)}
     stems = sorted(guess for guess in guesses if guess in index.words)
+    if not question.is_english:  # Their stemmers often cut two forms of a word differently.
+        stems = sorted({*stems, *index.words.kin(stem)})
     is_typo = not stems and stem not in _ASKING
     if is_typo:
-        stems = index.words.near(stem) or (index.words.near(word) if word != stem else [])
-    # The stemmers of richly inflected languages often cut two forms of a word differently.
-    if (is_typo and not stems) or not question.is_english:
-        stems = sorted({*stems, *index.words.kin(stem)})
+        stems = index.words.near(stem) or index.words.near(word) or index.words.kin(stem)
     rows, counts = _postings(stems, index)
     weight = rarity(len(index), len(rows))
     if stem in _ASKING or (question.asks_decision and word in DECISION_WORDS):

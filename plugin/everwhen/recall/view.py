@@ -1,7 +1,6 @@
 """What a request may see of a scope, and what is outdated from its point in time."""
 
 import json
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,34 +10,39 @@ from everwhen.index.fact_index import topic_of
 from everwhen.index.scope_index import ScopeIndex
 from everwhen.index.timeline import Window
 from everwhen.model.times import FOREVER, now_micros
+from everwhen.recall.question import Question
 from everwhen.recall.request import Request
 
 
 class View:
-    """Facts are visible if they held at some point of `period`, which ends at `moment`."""
+    """Facts are visible if they held at some point of the time asked about, up to `moment`."""
 
     def __init__(
-        self,
-        index: ScopeIndex,
-        request: Request,
-        periods: Sequence[tuple[int, int]] = (),
-        about_past: bool = False,
+        self, index: ScopeIndex, request: Request, question: Question | None = None
     ) -> None:
         self.index = index
         self.is_narrowed = request.is_narrowed
         self.validity = index.validity(request.known_at)
         present = now_micros() if request.as_of is None else request.as_of
         start, self.moment = present, present
-        if request.as_of is None and periods:
-            start = min(start for start, _ in periods)
-            self.moment = max(present if end == FOREVER else end - 1 for _, end in periods)
-        elif about_past and request.as_of is None:
+        documents_at = request.as_of
+        asked = question if request.as_of is None else None
+        if asked and asked.periods:
+            start = min(start for start, _ in asked.periods)
+            self.moment = max(present if end == FOREVER else end - 1 for _, end in asked.periods)
+            if asked.about_present:
+                start, self.moment = min(start, present), max(self.moment, present)
+            elif asked.past_tense:
+                documents_at = self.moment
+        elif asked and asked.about_past:
             start = -FOREVER
-        self.looks_back = start == -FOREVER and not periods
-        self.latest = index.latest(request.known_at, request.as_of)
+        self.looks_back = bool(asked and asked.about_past and not asked.periods)
+        self.latest = index.latest(request.known_at, documents_at)
         self.holds: Bools = (self.validity.start.values <= self.moment) & (
             self.validity.end.values > start
         )
+        if asked and asked.periods and not asked.past_tense:
+            self._fall_back_on(present)
         self.visible: Bools = self.latest & self.holds
         self._narrow(request)
 
@@ -62,6 +66,15 @@ class View:
             ids = [records[w.rows[0]].event_id for w in holding if w.start <= self.moment < w.end]
         rows = (row for event_id in ids for row in self.index.rows_of(event_id))
         return [row for row in rows if self.visible[row]]
+
+    def _fall_back_on(self, present: int) -> None:
+        """A date may be beside the point: "My lease began in 2019. What is my address?"."""
+        validity, facts = self.validity, self.index.facts
+        later = (validity.start.values > self.moment) & (validity.start.values <= present)
+        rows = np.flatnonzero(later & (validity.end.values > present)).tolist()
+        topics = {row: topic_of(claim) for row in rows if (claim := self.index.records[row].claim)}
+        silent = {one for one in set(topics.values()) if not self.holds[facts.topics[one]].any()}
+        self.holds[[row for row, topic in topics.items() if topic in silent]] = True
 
     def _narrow(self, request: Request) -> None:
         index, visible = self.index, self.visible

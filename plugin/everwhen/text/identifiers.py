@@ -1,17 +1,13 @@
-"""Find identifiers in text, and reduce each to a key that ignores case and separators.
-
-A key is its letters, a bar, and its digit groups: `INV-2024-0042` is `inv|2024.0042`. A hash or
-UUID is `|` and its hex digits after `#`, since there a letter counts as much as a digit.
-"""
+"""Find identifiers in text."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from everwhen.text.keys import HEX, SERIES, exact_key, key_of, numerals, without_scheme
 from everwhen.text.languages import COMMON_WORDS
 from everwhen.text.words import fold
 
-HEX = "#"
 _LONGEST = 300
 _LETTER = "A-Za-z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u024f\u0400-\u04ff"
 _INSIDE = rf"{_LETTER}0-9_./:@#+~%=&?\\\u2010\u2011-"
@@ -21,7 +17,14 @@ _TOKEN = re.compile(
     rf"(?<![{_LETTER}0-9_])(?=[{_LETTER}][a-z]*+(?:[0-9A-Z_@\u00c0-\u04ff]|[./:#\\\u2010\u2011-][\w/\\])"
     rf"|[0-9_#]|[/~]\w)[{_INSIDE}]++"
 )
-_MORE_GROUPS = re.compile(r"(?: \d{2,}(?![\w.,:/-]\d|\w)){1,3}")
+_UNIT = (
+    r" (?:(?:sec|second|min|minute|hour|hr|day|week|month|year|time|item|unit|piece|step|point|mile"
+    r"|euro|dollar|pound|buck)s|people|percent|k[gm]|eur|usd|gbp)\b"
+)
+_COUNTS = re.compile(_UNIT, re.I)
+_MORE_GROUPS = re.compile(rf"(?: \d{{2,}}+(?![\w.,:/-]\d|\w|{_UNIT})){{1,3}}", re.I)
+_AND = re.compile(r", |,? (?:and|or|&) ")
+_IP_ADDRESS = re.compile(r"\d{1,3}(?:\.\d{1,3}){3}(?::\d+)?")
 _LABEL = re.compile(
     rf"(?<![\w-])([{_LETTER}]{{2,20}}) (?:(?:number|no\.?|nr\.?|num|id)(?::| is| was)? )?$", re.I
 )
@@ -39,9 +42,6 @@ _SYMBOL = re.compile(r"[^\W_]_+[^\W_]|^[a-z]{2,}[A-Z][a-z]|[a-z]{2}[A-Z][a-z]{2}
 _CODE = re.compile(
     r"[/_\\]|::|^[a-z]{3,}[A-Z][a-z]|[a-z][A-Z][a-z]+[A-Z][a-z]|\.[a-z]{2,4}$(?<!com)(?<!org)"
 )
-_SCHEME = re.compile(r"^[a-z]{2,10}://(?:www\.)?|^www\.", re.I)
-_LETTERS = re.compile(r"[^\W\d_]+")
-_DIGITS = re.compile(r"\d+")
 _PARTS = re.compile(r"[/:@#?&=\\]+")
 
 _LABELS = frozenset(
@@ -75,7 +75,8 @@ def find_identifiers(text: str) -> list[Identifier]:
                 token.replace("-", "").isalpha() and token[1:].islower()
             ):
                 continue
-            if one := _identify(text, token, match.start()):
+            listed = _listed(text, token, match.start(), found[-1]) if found else None
+            if one := listed or _identify(text, token, match.start()):
                 found.append(one)
     return found
 
@@ -84,14 +85,17 @@ def held_keys(text: str) -> tuple[str, ...]:
     """The keys that a text holds: its identifiers, and those inside a path or a compound one."""
     keys: dict[str, None] = {}
     for found in find_identifiers(text):
-        keys[found.key] = None
-        keys.update(dict.fromkeys(inner_keys(text[found.start : found.end])))
+        token = text[found.start : found.end]
+        keys.update(dict.fromkeys((found.key, exact_key(found.key, token), *inner_keys(token))))
+        letters, _, digits = found.key.partition("|")
+        if found.firm and letters and 0 < len(digits) < 3:
+            keys[f"{letters}|{SERIES}"] = None
     return tuple(keys)
 
 
 def inner_keys(token: str) -> Iterator[str]:
     """`user-0015:theme` holds `user-0015`, and `src/auth/login.py` holds `auth/login.py`."""
-    parts = _PARTS.split(_SCHEME.sub("", token))
+    parts = _PARTS.split(without_scheme(token))
     if len(parts) == 1 and not _VERSION.fullmatch(token):
         parts = token.split(".")
     if len(parts) > 1 and "@" not in token:
@@ -102,16 +106,12 @@ def inner_keys(token: str) -> Iterator[str]:
             yield from (key_of("/".join(parts[-size:])) for size in (2, 3) if size < len(parts))
 
 
-def key_of(text: str) -> str:
-    """The key of a text that is taken to be one identifier."""
-    folded = fold(_SCHEME.sub("", text))
-    return f"{''.join(_LETTERS.findall(folded))}|{'.'.join(_DIGITS.findall(folded))}"
-
-
 def _identify(text: str, token: str, start: int) -> Identifier | None:
     end = start + len(token)
     if _DATE.fullmatch(token):
         return None
+    if _IP_ADDRESS.fullmatch(token) and text[max(start - 8, 0) : start].lower() != "version ":
+        return Identifier(key_of(f"ip{token}"), start, end, True)
     if _VERSION.fullmatch(token):
         return Identifier(key_of("v" + token.lstrip("vV")), start, end, True)
     if _NUMBER.fullmatch(token):
@@ -119,7 +119,7 @@ def _identify(text: str, token: str, start: int) -> Identifier | None:
     if _UUID.fullmatch(token) or (_HASH.fullmatch(token) and not _is_code(token)):
         return Identifier(f"{HEX}|{re.sub('[-_]', '', token.lower())}", start, end, True)
     key = key_of(token)
-    letters, _, digits = key.partition("|")
+    letters, digits = key.partition("|")[0], numerals(key)
     if not letters or (_QUANTITY.fullmatch(token) and "@" not in token and len(digits) < 6):
         return None
     is_path = token.count("/") + token.count("\\") > 1 and not token.replace("/", "").isalpha()
@@ -131,6 +131,17 @@ def _identify(text: str, token: str, start: int) -> Identifier | None:
         )
     if _FILE.fullmatch(token) or _SYMBOL.search(token) or text.startswith("(", end):
         return Identifier(key, start, end, bool(_CODE.search(token)))
+    return None
+
+
+def _listed(text: str, number: str, start: int, before: Identifier) -> Identifier | None:
+    """In "tickets 4411 and 4412", the second number has the label of the first."""
+    letters, _, digits = before.key.partition("|")
+    end = start + len(number)
+    is_alike = number.isdigit() and digits.isdigit() and len(number) == len(digits)
+    if before.firm and is_alike and _AND.fullmatch(text, before.end, start):
+        is_amount = _COUNTS.match(text, end) or _YEAR.fullmatch(number)
+        return None if is_amount else Identifier(f"{letters}|{number}", start, end, True)
     return None
 
 
@@ -146,16 +157,19 @@ def _labelled(text: str, number: str, start: int) -> Identifier | None:
         return None
     if more := _MORE_GROUPS.match(text, end):
         number, end = number + more[0], more.end()
-    digits = ".".join(_DIGITS.findall(number))
+    digits = numerals(number)
     is_year = bool(_YEAR.fullmatch(number))
     marked = number[0] == "#" or (number[0] == "0" and number[1:2].isdigit() and len(number) > 2)
-    long = marked or (len(digits) > 3 and not is_year and "." not in number)
+    is_amount = (digits.endswith("000") and len(digits) < 7) or _COUNTS.match(text, end)
+    long = marked or (len(digits) > 3 and not (is_year or is_amount) and "." not in number)
     if text[end : end + 2].strip(" .")[:1] == "%" or re.match(r",\d{3}", text[end : end + 4]):
         return None
     label = (
         _LABEL.search(text, max(0, start - 36), start) if text[start - 1 : start] == " " else None
     )
     if label and (word := fold(label[1])) not in _NEVER_LABELS:
+        if word[:-1] in _LABELS and word[-1] == "s" and len(digits) > 2 and not is_year:
+            word = word[:-1]
         named = word in _LABELS or label[1].isupper()
         if long or word in _LABELS or (not label[1].islower() and not is_year):
             letters = "v" if word == "version" else word
