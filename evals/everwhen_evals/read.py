@@ -13,7 +13,7 @@ import typer
 from everwhen import Memory
 from everwhen_evals.options import AsJson, Out, Seed
 from everwhen_evals.report import Report
-from everwhen_evals.terminal import Table, progress
+from everwhen_evals.terminal import Table, note, progress
 
 _SCALE = 10
 _WORDS = "the a we meeting order train garden review price window letter plan moved asked".split()
@@ -98,6 +98,9 @@ def command(
     """Time an ordinary transcript and one with a huge escaped value, and both at ten times."""
     settings = {"megabytes": megabytes, "repeats": repeats, "seed": seed}
     report = Report("read", settings, out=out, as_json=as_json)
+    note(
+        f"Importing {2 * (1 + _SCALE) * megabytes * repeats:.0f} MB in all. This can take minutes."
+    )
     results, timings = measure(megabytes, repeats, seed)
     times = Table(
         "Import and first recall, on words alone",

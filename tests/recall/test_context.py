@@ -162,3 +162,10 @@ def test_a_cut_never_falls_inside_a_number(memory, budget):
     text = memory.context("What are the safe codes?", budget=budget).text
 
     assert {word for word in text.split() if word.isdigit()} <= {"123456789"}
+
+
+def test_beside_a_fact_that_answers_the_next_turn_is_left_out(memory):
+    memory.add("I live in Porto.", session="march")
+    memory.add("Peanuts put me in hospital once.", session="march")
+
+    assert "Peanuts" not in memory.context("Where do I live?").text

@@ -206,3 +206,31 @@ def test_a_date_beside_the_point_does_not_hide_what_holds_now(memory):
     assert "Oak Lane" in memory.context("My lease began in March 2019. What is my address?").text
     assert "Oak Lane" in memory.context("I moved in March 2023. What is my address now?").text
     assert memory.context("What was my address in March 2019?").text == ""
+
+
+@pytest.mark.parametrize(
+    ("said", "holding"),
+    [
+        ("sooo i just moved to austin", {"austin", "Stripe"}),
+        ("yo i moved to austin", {"austin", "Stripe"}),
+        ("got a new job at figma!", {"chicago", "figma"}),
+        ("i quit stripe", {"chicago"}),
+        ("quit stripe, started at figma on monday", {"chicago", "figma"}),
+        ("I quit Stripe and started at Figma on Monday.", {"chicago", "Figma"}),
+        ("my sister got a new job at figma", {"chicago", "Stripe"}),
+        ("Tom was bored and quit Stripe", {"chicago", "Stripe"}),
+        ("I quit smoking and started at Equinox", {"chicago", "Stripe"}),
+        ("got a new job at figma?", {"chicago", "Stripe"}),
+    ],
+)
+def test_casual_chat_changes_only_what_it_states(memory, said, holding):
+    memory.add("i live in chicago. I work at Stripe.", at="2025-01-10")
+    memory.add(said, at="2025-02-12")
+
+    assert {fact.value for fact in memory.facts("user")} == holding
+
+
+def test_a_question_may_leave_its_subject_out(real_memory):
+    real_memory.add("I am allergic to shellfish.")
+
+    assert "shellfish" in real_memory.context("any food allergies?").text

@@ -169,3 +169,13 @@ def test_a_name_may_be_a_common_word(memory):
         "Will lives in: Bath"
     ]
     assert "Bath" not in memory.context("Where will Tess live?").text
+
+
+def test_an_update_may_give_only_the_number(memory):
+    memory.add("ugh JIRA-4821 is the login bug, still broken")
+    memory.add("ORD-4821 has shipped")
+    memory.add("4821 finally fixed, was a cookie thing")
+
+    text = memory.context("whats the status of JIRA-4821").text
+
+    assert ("broken" in text, "fixed" in text, "shipped" in text) == (True, True, False)

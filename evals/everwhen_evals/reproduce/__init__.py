@@ -36,12 +36,12 @@ def command(
     for path in files.values():
         with open_json(path):
             pass
-    paths = [results / f"{name.removesuffix('.json')}.json" for name in only or []]
-    reports = [Recorded.read(path) for path in paths or sorted(results.glob("*.json"))]
-    if not reports:
+    if not (committed := sorted(results.glob("*.json"))):
         raise InvalidArgumentError(
             f"There is no report in {results}. Run this in a checkout, or pass --results."
         )
+    paths = [results / f"{name.removesuffix('.json')}.json" for name in only or []]
+    reports = [Recorded.read(path) for path in paths or committed]
     rows = [[report.name, *_reproduce(report, files)] for report in reports]
     show(Table("Reproduced", ["report", "result", ""], rows))
     if any(verdict in ("differs", "failed") for _, verdict, _ in rows):

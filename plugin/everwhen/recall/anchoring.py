@@ -1,5 +1,6 @@
 """Tie the identifiers in a question to those that a scope holds."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from everwhen.recall.question import Question
 from everwhen.text.keys import groups_of, numerals, split_groups
 from everwhen.text.words import split_words, term_of
 
+_TELLING_NUMBER = re.compile(r"(?!(?:19|20)\d\d$)\d{4,}(?<!00)")  # No year, and not round.
 _LONGEST_RUN = 6  # Words that may spell one identifier.
 _MOST_WORDS = 100  # Of a longer prompt, only identifiers that are written as such count.
 
@@ -67,10 +69,21 @@ def find_anchors(question: Question, index: ScopeIndex) -> Anchors:
         # Written in one piece and in lower case, it was indexed as a word and no more.
         squashed = term_of(mention.stored[0].replace("|", "").replace(".", ""))
         rows += index.words.postings(squashed)[0].tolist() if len(squashed) > 5 else []
+        rows += _by_number_alone(mention.stored[0], min(rows), index) if mention.firm else []
         anchors.known[mention.stored[0]] = sorted(set(rows))
         anchors.keys.update(mention.stored)
         anchors.firm |= mention.firm
     return anchors
+
+
+def _by_number_alone(key: str, first: int, index: ScopeIndex) -> list[int]:
+    """Once JIRA-4821 has been named, people just say "4821 is fixed"."""
+    number = key.partition("|")[2]
+    if not _TELLING_NUMBER.fullmatch(number):
+        return []
+    rows = index.words.postings(number)[0].tolist()
+    later = ((row, index.records[row]) for row in rows if row > first)
+    return [row for row, one in later if one.kind == "message" and not one.identifiers]
 
 
 def _written(question: Question, index: ScopeIndex) -> Iterator[_Mention]:

@@ -40,7 +40,7 @@ def confidence(ranking: Ranking) -> float:
         return -CERTAIN
     personal = question.is_personal or bool(search.speakers or search.entities.nodes)
     # A small scope has few chance matches, so a weaker one is enough.
-    leniency = min(1.2 * max(math.log(_USUAL_SIZE / len(e.index)), 0), 4.7)
+    leniency = min(1.2 * max(math.log(_USUAL_SIZE / len(e.index)), 0), 5)
     leading = np.isin(e.rows, [one.row for one in ranking.scored[:_LEADING]])
     if ranking.profile == "tokens":
         return _by_tokens(e, leading) + 1.2 * dated + (1.6 + leniency if personal else leniency / 3)

@@ -126,7 +126,8 @@ def read_question(request: Request) -> Question:
         about_self=bool(_ABOUT_SELF.search(text)),
         asks_advice=not _ADVICE.isdisjoint(words),
         is_inquiry=bool(_INQUIRY.search(text)),
-        first_person=not _FIRST_PERSON.isdisjoint(words),
+        # "Any allergies?" leaves out "do I have".
+        first_person=not _FIRST_PERSON.isdisjoint(words) or words[:1] == ["any"],
     )
 
 

@@ -67,9 +67,12 @@ def _above_noise(ranking: Ranking, scored: list[Scored]) -> list[Scored]:
         return [one for one in scored if "date" in one.signals or not search.question.periods]
     e = Evidence(search, np.array([one.row for one in scored], np.int64))
     asked_before = e.has(ASKS, BEFORE)
-    tied = (e.coverage[OWN] > _SOME_WORDS) | (e.coverage[BEFORE] > _SOME_WORDS)
+    # Merely being near a match is a tie only while no fact answers the question.
+    is_open = not _is_answered(search)
+    follows_a_match = (e.coverage[BEFORE] > _SOME_WORDS) & (asked_before | is_open)
+    tied = (e.coverage[OWN] > _SOME_WORDS) | follows_a_match
     if search.meaning is None:
-        tied |= e.coverage.max(axis=0, initial=0) > _SOME_WORDS
+        tied |= (e.coverage.max(axis=0, initial=0) > _SOME_WORDS) & is_open
     elif scored:
         cosine = np.maximum(e.cosine[OWN], e.cosine[BEFORE] * asked_before)
         tied |= cosine >= min(_SOME_MEANING, 0.7 * cosine.max())

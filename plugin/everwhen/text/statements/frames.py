@@ -30,7 +30,7 @@ _ADVERBS = rf"(?:{_ADVERB} ){{0,3}}"
 _I = rf"i {_ADVERBS}"
 _I_AM = rf"(?:i'?m|i {_ADVERBS}am) {_ADVERBS}"
 _I_HAVE = rf"(?:i'?ve|i have) {_ADVERBS}"
-_I_DID = rf"(?:i'?ve |i have |i |(?=just )){_ADVERBS}"
+_I_DID = rf"(?:i'?ve |i have |i |(?=just |got |started |quit )){_ADVERBS}"
 _I_DONT = rf"{_I}(?:don'?t|do not) {_ADVERBS}"
 _MOVED = r"(?:moved|relocated) (?:back |over |out |here )?(?:from (?:[\w.,-]{1,20} ){1,3})?to "
 _LIKE = "(?:like|love|enjoy|adore)"
@@ -96,6 +96,11 @@ FRAMES = (
         _OCCUPATIONS,
         r"as an? (?=[^,.!?]{3,60}, i\b(?!'d| would| want| was))",
         partial(read.role_then_employer, listed=True),
+    ),
+    Frame(
+        cues("quit"),
+        rf"{_I_DID}quit (?:[\w&.-]{{1,20}}(?<!ing),? ){{1,4}}?(?:and )?(?:i )?started at ",
+        read.employer_then_role,
     ),
     Frame(
         cues("joined started"),

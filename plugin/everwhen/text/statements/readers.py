@@ -61,7 +61,8 @@ def quit_job(text: str) -> list[Change]:
 
 
 def left(text: str) -> list[Change]:
-    name = phrases.proper_name(text)
+    """It ends a job only if that is the employer's name, so "I left early" is harmless."""
+    name = phrases.employer(phrases.clause(text))
     return leaves_job(text) if name and not phrases.is_known_place(name) else []
 
 

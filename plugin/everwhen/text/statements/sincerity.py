@@ -43,12 +43,13 @@ _FILLERS = frozenset(
     "personally now currently nowadays these days by the way just um hmm lol please remember note "
     "update correction sorry right thanks unfortunately luckily finally recently today guess what "
     "good big news for record context you know then plus omg wow haha ugh tbh "
-    "lately so far matter fact of a i'd say".split()
+    "lately so far matter fact of a i'd say yo ah yay lmao fwiw ngl anyways alright guys".split()
 )
 _LABELS = frozenset(
     "update correction fyi btw note ps news context background edit me remember".split()
 )
 _SENTENCE_END = r"(?<!\bdr)(?<!\bmr)(?<!\bmrs)(?<!\bst)(?<!\be\.g)[.!?…][\"”]?(?:\s|\Z)|\n"
+_WITHOUT_SUBJECT = ("just", "moved", "relocated", "love", "enjoy", "got", "started", "quit")
 _REACH = 300
 
 
@@ -62,7 +63,9 @@ def sentence_before(folded: str, position: int) -> str:
 
 
 def is_filler(words: str) -> bool:
-    return _FILLERS.issuperset(compiled(r"[\w']+").findall(words))
+    """Whether these words say nothing, however they are drawn out: "sooo", "omggg"."""
+    found = compiled(r"[\w']+").findall(words)
+    return all(w in _FILLERS or compiled(r"(\w)\1+").sub(r"\1", w) in _FILLERS for w in found)
 
 
 def _implies_speaker(sentence: str) -> bool:
@@ -82,8 +85,7 @@ def is_asserted(verb: re.Match[str], sentence: str, *, anywhere: bool) -> bool:
     # "I wonder whether I like" and "when I moved" fail here: the subject must open its clause.
     if not anywhere and not is_filler(compiled(_CLAUSE_BREAK).split(sentence)[-1]):
         return False
-    has_no_subject = verb[0].startswith(("just", "moved", "relocated", "love", "enjoy"))
-    if has_no_subject and not _implies_speaker(sentence):
+    if verb[0].startswith(_WITHOUT_SUBJECT) and not _implies_speaker(sentence):
         return False
     if _is_quoted(folded, start, sentence):
         return False
