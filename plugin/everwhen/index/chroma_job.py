@@ -45,6 +45,13 @@ class ChromaJob:
             with self._log.database.read() as db:
                 return derived.behind(db, self._projection, leader=space.job)
 
+    def open(self) -> None:
+        """Start Chroma now, if this process may."""
+        with self._lock:
+            if not self.stopped and self._chroma.acquire():
+                with self._guarded(), self._chroma.writing():
+                    pass
+
     def step(self, scope_id: int, head: int) -> bool | None:
         """Copy some more. True once `head` is reached, and None if another worker is at it."""
         space = self._space

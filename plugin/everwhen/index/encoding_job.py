@@ -1,6 +1,7 @@
 """The projection that encodes events, in log order, and keeps the output beside the log."""
 
 import logging
+import threading
 import time
 import zlib
 from collections.abc import Sequence
@@ -21,6 +22,7 @@ _EVENTS_A_STEP = 128
 _TEXTS_A_CALL = 96
 _FAILURES_BEFORE_SINGLES = 2
 _SECONDS_BETWEEN_FETCHES = 600
+_SECONDS_FOR_A_TURN = 0.25
 
 _logger = logging.getLogger("everwhen")
 
@@ -37,6 +39,7 @@ class EncodingJob:
         self._warned = False
         self._wants_model = False
         self._failures = 0
+        self._turn = threading.Lock()
         self.stopped = False
 
     @property
@@ -81,6 +84,19 @@ class EncodingJob:
 
     def step(self, scope_id: int, head: int) -> bool | None:
         """Encode some more. True once `head` is reached, and None if another worker is at it."""
+        # The lease alone would do, but polling for it takes a core away from the encoder.
+        is_first = self._turn.acquire(timeout=_SECONDS_FOR_A_TURN)
+        try:
+            return self._step(scope_id, head)
+        finally:
+            if is_first:
+                self._turn.release()
+
+    def evict(self, rows: ScopeRows, doomed: list[Row]) -> None:
+        """Destroy what the embedder has cached of these events."""
+        self.encoder.evict(lambda: [one.text for e in decode(rows, doomed) for one in passages(e)])
+
+    def _step(self, scope_id: int, head: int) -> bool | None:
         space = self.space
         with self._log.database.lease("encode", scope_id) as ours:
             with self._log.rows(scope_id) as rows:
@@ -108,10 +124,6 @@ class EncodingJob:
         if late := [text for (seq, _), text in wanted.items() if seq in erased]:
             self.encoder.evict(lambda: late)
         return through >= head
-
-    def evict(self, rows: ScopeRows, doomed: list[Row]) -> None:
-        """Destroy what the embedder has cached of these events."""
-        self.encoder.evict(lambda: [one.text for e in decode(rows, doomed) for one in passages(e)])
 
     def _fetch_model(self) -> None:
         """A process that only recalls has nothing to encode, yet needs the model."""

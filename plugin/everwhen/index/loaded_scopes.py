@@ -49,6 +49,14 @@ class LoadedScopes:
                 raise
             yield index
 
+    def preload(self, scope_id: int) -> None:
+        """Catch a scope up now, so that its next reader need not."""
+        with self._log.rows(scope_id) as rows:
+            name = rows.scope.name
+        if name is not None:
+            with self.open(name):
+                pass
+
     def load_vectors(self, index: ScopeIndex, space: Space) -> VectorTable:
         """Read the encodings that an index lacks. A damaged one is left to be made again."""
         if index.vectors is None:

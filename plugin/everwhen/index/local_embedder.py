@@ -93,7 +93,9 @@ class LocalEmbedder:
         if threads < 2 or not threading.main_thread().is_alive():  # Pools refuse work at exit.
             return [encode(text) for text in texts]
         with ThreadPoolExecutor(threads, "everwhen-encode") as pool:
-            return list(pool.map(encode, texts))
+            longest_first = sorted(set(texts), key=len, reverse=True)  # So that all end together.
+            made = dict(zip(longest_first, pool.map(encode, longest_first), strict=True))
+        return [made[text] for text in texts]
 
     def _folder(self) -> Path:
         return model_files.chosen_folder(self._model_dir) or model_files.default_folder()

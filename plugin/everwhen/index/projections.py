@@ -96,7 +96,9 @@ class Projections:
         finish(self._segments)
         if self.encoding is None:
             return
-        finish(self.encoding)
+        if backlog := self.encoding.behind():
+            self._prepare(backlog)
+            finish(self.encoding, backlog)
         if self.chroma is None:
             return
         for last_try in (False, True):  # A failure renews a damaged index, so one retry heals it.
@@ -106,6 +108,14 @@ class Projections:
             except ChromaFailedError as error:
                 if last_try:
                     _logger.warning("Recall goes on without Chroma until it is back. %s", error)
+
+    def _prepare(self, backlog: dict[int, int]) -> None:
+        """While the worker encodes, do what would otherwise come after it on one core."""
+        if self.chroma is not None:
+            with suppress(ChromaFailedError):  # If it lasts, the copy that follows reports it.
+                self.chroma.open()
+        if len(backlog) == 1 and max(backlog.values()) <= derived.BLOCK:
+            self.scopes.preload(*backlog)
 
     def wipe_vectors(self, action: str) -> None:
         """Destroy all that Chroma holds, even if this Memory has no embedder to refill it."""

@@ -43,7 +43,7 @@ def confidence(ranking: Ranking) -> float:
     leniency = min(1.2 * max(math.log(_USUAL_SIZE / len(e.index)), 0), 5)
     leading = np.isin(e.rows, [one.row for one in ranking.scored[:_LEADING]])
     if ranking.profile == "tokens":
-        return _by_tokens(e, leading) + 1.2 * dated + (1.6 + leniency if personal else leniency / 3)
+        return _by_tokens(e, leading) + 1.3 * dated + (0.8 + leniency if personal else leniency / 3)
     by_words = _by_words(e, leading) + 2.4 * (personal or not question.is_english) + 1.2 * dated
     if ranking.profile == "vectors":
         return max(by_words, 14 * _best(e, e.cosine[OWN]) + 1.6 * personal - 7.5) + 0.8 * leniency
@@ -51,9 +51,13 @@ def confidence(ranking: Ranking) -> float:
 
 
 def _by_tokens(e: Evidence, leading: Bools) -> float:
-    anywhere = e.weigh_tokens((e.by_token[:, OWN] * _trust(e)).max(axis=1))
-    sentence = float(e.by_sentence[OWN][leading].max(initial=0))
-    return 9 * float(anywhere) + 5.5 * _best(e, e.cosine[OWN]) + 7.2 * sentence - 11.8
+    trust = _trust(e)
+    anywhere = float(e.weigh_tokens((e.by_token[:, OWN] * (trust == 1)).max(axis=1)))
+    sentence = float((e.by_sentence[OWN] * trust)[leading].max(initial=0))
+    match = 4.4 * anywhere + 10.1 * sentence
+    match += 3.7 * _best(e, e.cosine[OWN]) + 2.9 * _best(e, e.coverage[OWN])
+    # A long question is harder to match whole, and so is one that asks for advice.
+    return match + 1.4 * math.log1p(len(e.search.terms)) + 0.6 * e.question.asks_advice - 12.85
 
 
 def _by_words(e: Evidence, leading: Bools) -> float:

@@ -70,6 +70,8 @@ def find_identifiers(text: str) -> list[Identifier]:
     found: list[Identifier] = []
     for match in _TOKEN.finditer(text):
         token = match[0].rstrip("./:?=&#+~%-\\")
+        if len(token) < 3 and token.isdigit() and text[match.start() - 1 : match.start()] != " ":
+            continue  # As in a numbered list.
         if 0 < len(token) <= _LONGEST and (not found or found[-1].end <= match.start()):
             if (token.isalpha() and token.isupper()) or (
                 token.replace("-", "").isalpha() and token[1:].islower()
@@ -153,8 +155,6 @@ def _is_code(token: str) -> bool:
 def _labelled(text: str, number: str, start: int) -> Identifier | None:
     """A number is an identifier if the word before it names it: `Goal 0015`, `order #12`."""
     end = start + len(number)
-    if len(number) < 3 and number[0] != "#" and text[start - 1 : start] != " ":  # As in a list.
-        return None
     if more := _MORE_GROUPS.match(text, end):
         number, end = number + more[0], more.end()
     digits = numerals(number)
