@@ -1,15 +1,40 @@
 """The encoder that the evals use."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from platformdirs import user_cache_path
 
 from everwhen import LocalEmbedder
 
+# As everwhen reads a long text, in tokens. A test holds the two together.
+WINDOW, MOST_WINDOWS = 254, 4
+
 
 def cached_embedder() -> LocalEmbedder:
     """The default encoder, with its output kept between runs."""
     return LocalEmbedder(cache_dir=user_cache_path("everwhen") / "evals")
+
+
+def load_tokenizer() -> Any:
+    """The default model's tokenizer, which neither pads nor cuts."""
+    import tokenizers
+
+    description = tokenizers.Tokenizer.from_file(str(LocalEmbedder().fetch() / "tokenizer.json"))
+    description.padding = description.truncation = None
+    return description.compile()
+
+
+def in_windows(texts: Sequence[str]) -> list[str]:
+    """The texts as a memory reads them. `embed` alone would stop after each one's first window."""
+    tokenizer = load_tokenizer()
+    windows: list[str] = []
+    for text in texts:
+        ids = tokenizer.encode(text.encode(errors="replace").decode(), add_special_tokens=False).ids
+        starts = range(0, len(ids), WINDOW)[:MOST_WINDOWS]
+        cut = (tokenizer.decode(ids[start : start + WINDOW]) for start in starts)
+        windows += cut if len(starts) > 1 else [text]
+    return windows
 
 
 class HistoryCachingEmbedder:

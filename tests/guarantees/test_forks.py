@@ -135,3 +135,21 @@ def serve():
 succeeded(in_child(serve))
 """
     run_script(PRELUDE + script, folder)
+
+
+def test_no_module_loads_where_a_fork_could_cut_its_import_in_half(folder, model):
+    script = """
+from everwhen.log.forks import unforked
+
+memory, loose = Memory(sys.argv[1]), []
+sys.addaudithook(
+    lambda event, what: event == "import" and not unforked._depth.value and loose.append(what[0])
+)
+memory.add("I live in Oslo")
+memory.flush()
+memory.context("Where did I live in 2023?")
+memory.graph()
+memory.close()
+assert not loose, loose
+"""
+    run_script(PRELUDE + script, folder)

@@ -12,7 +12,7 @@ from statistics import fmean, median
 from everwhen import Embedder, LocalEmbedder, Memory
 from everwhen_evals import metrics
 from everwhen_evals.data.cases import Case, Session, remember
-from everwhen_evals.encoder import cached_embedder
+from everwhen_evals.encoder import cached_embedder, in_windows
 from everwhen_evals.report import latency, percent
 from everwhen_evals.speed.findings import Findings, Measure, latency_table
 from everwhen_evals.speed.probes import timed
@@ -58,8 +58,9 @@ def speed(workload: Workload, systems: Sequence[str], scratch: Path) -> Findings
             for call, series in trial.items():
                 seconds[name][call] += series
         texts = _texts_encoded(haystack, scratch)
+        windows = in_windows(texts)
         for _ in range(_ROUNDS):
-            encoder_seconds.append(timed(embedder.embed, texts))
+            encoder_seconds.append(timed(embedder.embed, windows))
             seconds[_OURS]["index"] += _trial(_OURS, haystack, workload, scratch, calls=0)["index"]
         encoded += texts
 

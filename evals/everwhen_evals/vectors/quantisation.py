@@ -11,13 +11,12 @@ import numpy as np
 from everwhen import LocalEmbedder
 from everwhen_evals import metrics
 from everwhen_evals.data.cases import Case
+from everwhen_evals.encoder import WINDOW, load_tokenizer
 from everwhen_evals.report import percent
 from everwhen_evals.speed.workload import turns_of
 from everwhen_evals.terminal import Table, progress
 from everwhen_evals.vectors import exact
 from everwhen_evals.vectors.exact import Floats
-
-_WINDOW = 256
 
 
 def measure(history: Case) -> dict[str, Any]:
@@ -101,7 +100,6 @@ def token_states(texts: Sequence[str]) -> list[Floats]:
 
 def _load_model() -> Callable[[str], Floats]:
     import onnxruntime
-    import tokenizers
 
     folder = LocalEmbedder().fetch()
     onnxruntime.disable_telemetry_events()
@@ -109,13 +107,11 @@ def _load_model() -> Callable[[str], Floats]:
     options.intra_op_num_threads = 1
     weights = str(folder / "onnx" / "model_quantized.onnx")
     model = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
-    description = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
-    description.padding = description.truncation = None
-    tokenizer = description.compile()
+    tokenizer = load_tokenizer()
 
     def encode(text: str) -> Floats:
         *pieces, end = tokenizer.encode(text.encode(errors="replace").decode()).ids
-        ids = np.array([[*pieces[: _WINDOW - 1], end]], np.int64)
+        ids = np.array([[*pieces[: WINDOW + 1], end]], np.int64)
         inputs = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
         states: Floats = model.run(None, inputs)[0][0]
         return states

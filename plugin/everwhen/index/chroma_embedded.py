@@ -39,7 +39,7 @@ class EmbeddedChroma(Chroma):
                 return False
             self.generation = ""
         try:
-            sound = (self._folder / "generation").read_text("ascii")
+            sound = (self._folder / "generation").read_text("utf-8")
         except (OSError, ValueError):
             sound = ""
         if not sound or (self._folder / "writing").exists() or self._lost_its_database():
@@ -56,7 +56,7 @@ class EmbeddedChroma(Chroma):
                 shutil.rmtree(self._folder)
             self._folder.mkdir(mode=0o700)
             self.generation = secrets.token_hex(8)
-            (self._folder / "generation").write_text(self.generation, "ascii")
+            (self._folder / "generation").write_text(self.generation, "utf-8")
             self._private.clear()
             self._make_private()
         except OSError as error:
@@ -115,7 +115,8 @@ class EmbeddedChroma(Chroma):
                 f"Chroma won't load ({type(error).__name__}: {error})."
             ) from error
         try:
-            return chromadb.PersistentClient(str(self._folder), settings())
+            with unforked:  # It imports more.
+                return chromadb.PersistentClient(str(self._folder), settings())
         except BaseException:
             # Chroma caches a system that failed to start, and would give it to each later client.
             with suppress(Exception):

@@ -18,7 +18,7 @@ from everwhen.log.event_log import EventLog, ScopeRows
 from everwhen.log.payloads import decode
 from everwhen.model.errors import EmbedderError, StoreError
 
-_EVENTS_A_STEP = 128
+EVENTS_A_STEP = 128
 _TEXTS_A_CALL = 96
 _FAILURES_BEFORE_SINGLES = 2
 _SECONDS_BETWEEN_FETCHES = 600
@@ -105,7 +105,7 @@ class EncodingJob:
                     return True
                 if not ours:
                     return None
-                scope, through = rows.scope, min(rows.scope.seq, after + _EVENTS_A_STEP)
+                scope, through = rows.scope, min(rows.scope.seq, after + EVENTS_A_STEP)
                 found = rows.between(after, through)
                 wanted, known = self._texts(rows, found), self._reusable(rows, found)
             try:

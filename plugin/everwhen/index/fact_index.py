@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from everwhen.index.passages import Claim
 from everwhen.index.records import Record
 from everwhen.index.timeline import Window, windows
+from everwhen.log.forks import unforked
 from everwhen.text.identifiers import find_identifiers
 from everwhen.text.keys import exact_key
 from everwhen.text.statements import predicate_words
@@ -33,6 +34,14 @@ class Edge(NamedTuple):
 def topic_of(claim: Claim) -> Topic:
     """What a claim is about."""
     return name_key(claim.subject), predicate_key(claim.predicate)
+
+
+def empty_graph() -> "networkx.MultiDiGraph[str]":
+    """NetworkX is slow to import, so that waits until a graph is needed."""
+    with unforked:
+        import networkx
+
+        return networkx.MultiDiGraph()
 
 
 class FactIndex:
@@ -71,9 +80,7 @@ class FactIndex:
     def graph(self) -> "networkx.MultiDiGraph[str]":
         """The graph, brought up to date. `by_words` and `by_identifier` name its nodes."""
         if self._graph is None:
-            import networkx
-
-            self._graph = networkx.MultiDiGraph()
+            self._graph = empty_graph()
         for row in self._unlinked:
             if claim := self._records[row].claim:
                 subject, value = (self._node(name) for name in (claim.subject, claim.value or ""))

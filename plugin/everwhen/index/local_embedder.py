@@ -8,7 +8,7 @@ from pathlib import Path
 
 from everwhen.index import model_files
 from everwhen.index.encoding import QuestionEncoding, vector_of
-from everwhen.index.minilm import MOST_WINDOWS, MiniLM
+from everwhen.index.minilm import MOST_WINDOWS, MiniLM, Reading
 from everwhen.index.output_cache import OutputCache, text_digest
 from everwhen.log.forks import unforked
 from everwhen.model.errors import EmbedderError
@@ -85,16 +85,18 @@ class LocalEmbedder:
     def _run(self, texts: Sequence[str], first_window: bool = False) -> list[bytes]:
         model = self._model()
 
-        def encode(text: str) -> bytes:
+        def read(text: str) -> Reading:
             with unforked:
-                return model.encode(text, 1 if first_window else MOST_WINDOWS)
+                return model.read(text, 1 if first_window else MOST_WINDOWS)
 
         threads = min(len(texts), os.cpu_count() or 1, _MOST_THREADS)
         if threads < 2 or not threading.main_thread().is_alive():  # Pools refuse work at exit.
-            return [encode(text) for text in texts]
+            return [read(text).packed() for text in texts]
         with ThreadPoolExecutor(threads, "everwhen-encode") as pool:
             longest_first = sorted(set(texts), key=len, reverse=True)  # So that all end together.
-            made = dict(zip(longest_first, pool.map(encode, longest_first), strict=True))
+            # Packed here, since each NumPy call would make the pool queue for the GIL again.
+            readings = zip(longest_first, pool.map(read, longest_first), strict=True)
+            made = {text: reading.packed() for text, reading in readings}
         return [made[text] for text in texts]
 
     def _folder(self) -> Path:

@@ -1,6 +1,7 @@
 """Run MiniLM through ONNX Runtime, one text a call."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +13,19 @@ MOST_WINDOWS = 4
 _CHARACTERS_A_TOKEN = 12  # Generous: it only keeps megabytes away from the tokenizer.
 _START, _END = 101, 102
 _SENTENCE_ENDS = frozenset((999, 1012, 1029))  # ! . ?
+
+
+class Reading(NamedTuple):
+    """A text's tokens, and the model's output for each window of them."""
+
+    pieces: list[int]
+    passes: list[Floats]
+
+    def packed(self) -> bytes:
+        """The first window's sentence vector, with the token states of all."""
+        starts = [at + 1 for at, piece in enumerate(self.pieces[:-1]) if piece in _SENTENCE_ENDS]
+        states = np.concatenate([one[1:-1] for one in self.passes])
+        return pack(self.passes[0].mean(axis=0), states, (0, *starts) if self.pieces else ())
 
 
 class MiniLM:
@@ -36,13 +50,11 @@ class MiniLM:
         tokenizer.padding = tokenizer.truncation = None
         self._tokenizer = tokenizer.compile()
 
-    def encode(self, text: str, windows: int = MOST_WINDOWS) -> bytes:
-        """Pack the first window's sentence vector with the token states of `windows` windows."""
+    def read(self, text: str, windows: int) -> Reading:
+        """Run the model over a text's first `windows` windows."""
         pieces = self._pieces(text, windows * WINDOW)
         passes = [self._run(pieces[at : at + WINDOW]) for at in range(0, len(pieces) or 1, WINDOW)]
-        starts = [at + 1 for at, piece in enumerate(pieces[:-1]) if piece in _SENTENCE_ENDS]
-        states = np.concatenate([one[1:-1] for one in passes])
-        return pack(passes[0].mean(axis=0), states, (0, *starts) if pieces else ())
+        return Reading(pieces, passes)
 
     def encode_question(self, text: str) -> QuestionEncoding:
         """Keep a question's token states as floats, each labelled with its word."""

@@ -9,7 +9,7 @@ from everwhen.index.chroma_embedded import EmbeddedChroma
 from everwhen.index.chroma_job import ChromaJob
 from everwhen.index.chroma_server import ChromaServer
 from everwhen.index.embedders import Encoder
-from everwhen.index.encoding_job import EncodingJob
+from everwhen.index.encoding_job import EVENTS_A_STEP, EncodingJob
 from everwhen.index.loaded_scopes import LoadedScopes
 from everwhen.index.segment_job import SegmentJob
 from everwhen.index.spaces import Space
@@ -115,7 +115,12 @@ class Projections:
             with suppress(ChromaFailedError):  # If it lasts, the copy that follows reports it.
                 self.chroma.open()
         if len(backlog) == 1 and max(backlog.values()) <= derived.BLOCK:
-            self.scopes.preload(*backlog)
+            [(scope_id, head)] = backlog.items()
+            self.scopes.preload(scope_id)
+            # Chroma can then copy most of the vectors while the last ones are made.
+            if self.encoding is not None and (copier := self._workers.get("chroma")):
+                finish(self.encoding, {scope_id: head - EVENTS_A_STEP})
+                copier.tell(scope_id, head)
 
     def wipe_vectors(self, action: str) -> None:
         """Destroy all that Chroma holds, even if this Memory has no embedder to refill it."""

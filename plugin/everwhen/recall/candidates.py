@@ -1,6 +1,7 @@
 """Gather the rows worth scoring: by words, by meaning, by date, by identifier and by the graph."""
 
 import numpy as np
+import numpy.ma  # np.unique would load it during a recall, and a fork then would hang the child.
 
 from everwhen.index.columns import Bools, Ints
 from everwhen.index.encoding import Floats

@@ -40,14 +40,15 @@ def confidence(ranking: Ranking) -> float:
         return -CERTAIN
     personal = question.is_personal or bool(search.speakers or search.entities.nodes)
     # A small scope has few chance matches, so a weaker one is enough.
-    leniency = min(1.2 * max(math.log(_USUAL_SIZE / len(e.index)), 0), 5)
+    leniency = min(1.2 * max(math.log(_USUAL_SIZE / len(e.index)), 0), 6.8)
     leading = np.isin(e.rows, [one.row for one in ranking.scored[:_LEADING]])
     if ranking.profile == "tokens":
         return _by_tokens(e, leading) + 1.3 * dated + (0.8 + leniency if personal else leniency / 3)
     by_words = _by_words(e, leading) + 2.4 * (personal or not question.is_english) + 1.2 * dated
+    leniency = min(0.8 * leniency, 4)
     if ranking.profile == "vectors":
-        return max(by_words, 14 * _best(e, e.cosine[OWN]) + 1.6 * personal - 7.5) + 0.8 * leniency
-    return by_words + 0.8 * leniency
+        return max(by_words, 14 * _best(e, e.cosine[OWN]) + 1.6 * personal - 7.5) + leniency
+    return by_words + leniency
 
 
 def _by_tokens(e: Evidence, leading: Bools) -> float:
@@ -56,8 +57,9 @@ def _by_tokens(e: Evidence, leading: Bools) -> float:
     sentence = float((e.by_sentence[OWN] * trust)[leading].max(initial=0))
     match = 4.4 * anywhere + 10.1 * sentence
     match += 3.7 * _best(e, e.cosine[OWN]) + 2.9 * _best(e, e.coverage[OWN])
-    # A long question is harder to match whole, and so is one that asks for advice.
-    return match + 1.4 * math.log1p(len(e.search.terms)) + 0.6 * e.question.asks_advice - 12.85
+    # A long question is harder to match whole. So is one that asks for advice or for a decision.
+    harder = 0.6 * e.question.asks_advice + 1.2 * e.question.asks_decision
+    return match + harder + 1.4 * math.log1p(len(e.search.terms)) - 12.85
 
 
 def _by_words(e: Evidence, leading: Bools) -> float:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from everwhen.index.fact_index import empty_graph
 from everwhen.index.projections import Projections
 from everwhen.index.scope_index import ScopeIndex
 from everwhen.model.results import Context, Fact, Hit
@@ -85,10 +86,8 @@ class Reader:
         self, scope: str, as_of: When | None, known_at: When | None
     ) -> "networkx.MultiDiGraph[str]":
         """A graph that shares nothing with the index."""
-        import networkx
-
         request = Request.checked(None, None, as_of, known_at, None, None, (), needs_query=False)
-        graph: networkx.MultiDiGraph[str] = networkx.MultiDiGraph()
+        graph = empty_graph()
         for index in self._indexes([scope]):
             add_graph(graph, self._log, View(index, request), request.known_at)
         return graph

@@ -5,6 +5,8 @@ from itertools import islice
 import pytest
 
 from everwhen import Memory
+from everwhen.index import minilm
+from everwhen_evals import encoder
 from everwhen_evals.data.longmemeval import SAMPLE, pooled, read
 from everwhen_evals.speed import probes, start_up
 from everwhen_evals.speed.findings import GOALS, Measure
@@ -71,3 +73,10 @@ def test_an_unknown_peer_is_refused_before_any_work(evaluate):
     assert ended.exit_code == 1
     assert "nonesuch" in ended.stderr
     assert "Measuring" not in ended.stderr
+
+
+def test_the_encoder_alone_reads_as_much_of_a_long_text_as_a_memory_does():
+    short, *windows = encoder.in_windows(["Hello, you!", "word " * 5000])
+
+    assert short == "Hello, you!"
+    assert [len(one.split()) for one in windows] == [minilm.WINDOW] * minilm.MOST_WINDOWS
