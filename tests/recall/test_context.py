@@ -169,3 +169,17 @@ def test_beside_a_fact_that_answers_the_next_turn_is_left_out(memory):
     memory.add("Peanuts put me in hospital once.", session="march")
 
     assert "Peanuts" not in memory.context("Where do I live?").text
+
+
+def test_a_decision_is_shown_though_other_talk_echoes_the_question(real_memory):
+    chats = [
+        ["Which option suits the message queue?", "A friend went with NATS and regrets it."],
+        ["Back to the message queue.", "Hard to say.", "Let me think.", "alright, Kafka it is"],
+    ]
+    for number, texts in enumerate(chats):
+        real_memory.add_messages(
+            [{"role": "user", "content": t} for t in texts], session=str(number)
+        )
+    real_memory.flush()
+
+    assert "Kafka" in real_memory.context("Which option did we go with for the message queue?").text

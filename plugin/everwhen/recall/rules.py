@@ -3,6 +3,7 @@
 import numpy as np
 
 from everwhen.recall.evidence import OWN, Evidence
+from everwhen.recall.question import DECISION_WORDS
 from everwhen.recall.signals import Signal, Values
 from everwhen.text.cues import DECIDES, HEDGES
 
@@ -57,7 +58,8 @@ def decision(e: Evidence) -> Values | None:
     certain = ~e.has(HEDGES) & e.is_a("role", "user")
     sureness = e.has(DECIDES) * (0.5 + 0.2 * certain) + 0.3 * certain
     # Such a turn often names only the choice, so it is not held to the question's words.
-    on_subject = e.weigh(e.search.session_counts[:, e.threads] > 0)
+    is_subject = np.array([term.word not in DECISION_WORDS for term in e.search.terms], bool)
+    on_subject = e.weigh((e.search.session_counts[:, e.threads] > 0) & is_subject[:, None])
     on_subject /= max(float(on_subject.max()), 1e-9)
     share: Values = sureness * on_subject**3 * (1 - 0.4 * e.coverage[OWN])
     return share

@@ -7,7 +7,7 @@ from everwhen.index.scope_index import NO_ROW
 from everwhen.recall.evidence import BEFORE, OWN, Evidence
 from everwhen.recall.naming import namesakes, plain_names
 from everwhen.recall.ranking import Ranking, Scored
-from everwhen.recall.rules import ANSWERED
+from everwhen.recall.rules import ANSWERED, RULE_WEIGHTS
 from everwhen.recall.search import Search
 from everwhen.recall.small_talk import is_recap
 from everwhen.text.cues import ASKS, HEDGES
@@ -17,6 +17,8 @@ MARGIN = 8.0  # Scores are log-odds: this far below the best, a passage is very 
 _MOST_UNASKED = 8  # Facts about a named thing that the question's words don't point to.
 _SHORT = 12  # Terms. "Yes, the blue one" means nothing without the turn before it.
 _OTHER_PART = 0.6
+# A turn that settles the subject may resemble the question far less than idle talk of it does.
+_SETTLES = 0.75 * RULE_WEIGHTS["decision"]
 _SOME_WORDS, _SOME_MEANING = 0.15, 0.25
 _TIES = frozenset(("date", "date_told", "decision", "supersedes", "graph"))
 _LIFTS = ("graph", "related")
@@ -86,7 +88,11 @@ def _above_noise(ranking: Ranking, scored: list[Scored]) -> list[Scored]:
 def _near_the_best(scored: list[Scored]) -> list[Scored]:
     """By similarity alone: a rule that lifts one hit says nothing against the others."""
     plain = [one.score - sum(one.signals.get(name, 0) for name in _LIFTS) for one in scored]
-    return [one for one, score in zip(scored, plain, strict=True) if score >= max(plain) - MARGIN]
+    return [
+        one
+        for one, score in zip(scored, plain, strict=True)
+        if score >= max(plain) - MARGIN or one.signals.get("decision", 0) >= _SETTLES
+    ]
 
 
 def _is_extracted(search: Search, one: Scored) -> bool:
