@@ -34,18 +34,23 @@ def command(
     path = data or locomo.PUBLISHED.fetch()
     cases = list(select(locomo.read(path), split, limit))
     if observations:
+        forms = {
+            "as_evidence": [locomo.observations_as_evidence(case) for case in cases],
+            "observations": [locomo.observed(case, keep_turns=False) for case in cases],
+            "together": [locomo.observed(case, keep_turns=True) for case in cases],
+        }
         runs = {
             name: score_everwhen(
-                [locomo.observed(case, keep_turns=keep_turns) for case in cases],
-                words_only=words_only,
-                jobs=jobs,
+                [case for case in form if case.questions], words_only=words_only, jobs=jobs
             )
-            for name, keep_turns in (("observations", False), ("together", True))
+            for name, form in forms.items()
         }
         scored = runs["together"]
         results = {name: run.results for name, run in runs.items()}
         timings = {name: run.timings for name, run in runs.items()}
         show = [
+            *runs["as_evidence"].shown("LoCoMo, observations as the evidence"),
+            "",
             *runs["observations"].shown("LoCoMo, observations alone"),
             "",
             *scored.shown("LoCoMo, observations and turns"),

@@ -183,3 +183,18 @@ def test_a_decision_is_shown_though_other_talk_echoes_the_question(real_memory):
     real_memory.flush()
 
     assert "Kafka" in real_memory.context("Which option did we go with for the message queue?").text
+
+
+def test_the_last_word_on_a_subject_needs_no_phrase_that_marks_a_decision(memory):
+    asides = ["My train was late.", "The dog needs a walk.", "It is raining.", "Lunch was good."]
+    chats = [
+        ["Thinking about the countertop: quartz or walnut?", *asides],
+        ["Is walnut too soft for a countertop?", *asides],
+        ["Back to the countertop.", *asides[:3], "walnut, then", *asides[1:]],
+        ["The countertop man comes on Monday.", *asides],
+    ]
+    for day, texts in enumerate(chats, 1):
+        turns = [{"role": "user", "content": text} for text in texts]
+        memory.add_messages(turns, session=str(day), at=f"2025-03-0{day}")
+
+    assert "walnut, then" in memory.context("Where are we with the countertop?").text

@@ -88,6 +88,24 @@ def observed(case: Case, *, keep_turns: bool) -> Case:
     return replace(case, sessions=sessions, credits=credits)
 
 
+def observations_as_evidence(case: Case) -> Case:
+    """Observations alone, where those that cite a question's evidence are the items to find.
+
+    A question that no observation bears on is left out.
+    """
+    case = observed(case, keep_turns=False)
+    questions = []
+    for one in case.questions:
+        citing = frozenset(
+            made for made, cites in case.credits.items() if one.evidence_turns.intersection(cites)
+        )
+        sessions = frozenset(map(session_of, citing))
+        questions.append(replace(one, evidence_turns=citing, evidence_sessions=sessions))
+    return replace(
+        case, questions=tuple(one for one in questions if one.evidence_turns), credits={}
+    )
+
+
 def _question(qa: Any, name: str, split: str, now: datetime, ids: Mapping[str, str]) -> Question:
     if qa["category"] not in _TYPES:
         raise ValueError(f"{qa['category']!r:.40} is not a category from 1 to 5")

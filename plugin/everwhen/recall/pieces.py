@@ -37,7 +37,7 @@ def current_pieces(log: EventLog, index: ScopeIndex, request: Request, most: int
 
 def recalled_groups(log: EventLog, ranking: Ranking) -> list[list[Piece]]:
     """The hits that deserve a place, each with what is needed to understand it."""
-    search, groups = ranking.evidence.search, select(ranking)
+    search, groups = ranking.evidence.search, select(log, ranking)
     # A row may lead one group and support another; it keeps its own score.
     rows = {one.row: one for group in groups for one in group[1:]}
     rows |= {group[0].row: group[0] for group in groups}

@@ -28,12 +28,13 @@ _ABOUT_REPLY = re.compile(
 DECISION_WORDS = frozenset(
     """decide decided decision choose chose chosen choosing choice pick picked picking settle
     settled agree agreed verdict conclusion conclude concluded outcome final land landed option
-    end ended go went winner won selected""".split()
+    end ended go went winner won selected opt opted upshot consensus""".split()
 )
 _ASKS_DECISION = re.compile(
     r"\b(?:deci(?:de|ded|sion)|cho(?:ose|se|sen|ice)|pick(?:ed)?(?! up)|settled?|agreed?|verdict|"
     r"conclu(?:de|ded|sion)|outcome|winner|selected|final (?:call|answer|word)|land(?:ed)? on|"
-    r"end(?:ed)? up|in the end|(?:go|going|went) (?:with|for))\b",
+    r"end(?:ed)? up|in the end|(?:go|going|went) (?:with|for)|opt(?:ed)? for|upshot|consensus|"
+    r"(?:turn|shake|play|pan)(?:ed)? out|(?:came|come|became) of|(?:stick|stuck) with)\b",
     re.I,
 )
 _ABOUT_SELF = re.compile(r"\b(?:who am i|(?:know|remember|me) about (?:me|myself))\W*$", re.I)
@@ -94,7 +95,8 @@ class Question:
     @property
     def is_personal(self) -> bool:
         """Whether its answer depends on who asks, as trivia's does not."""
-        return self.first_person or self.about_reply or self.asks_decision or self.asks_advice
+        is_ours = self.first_person or "we" in self.words or "our" in self.words
+        return is_ours or self.about_reply or self.asks_decision or self.asks_advice
 
 
 def read_question(request: Request) -> Question:

@@ -4,11 +4,13 @@ import numpy as np
 
 from everwhen.index.fact_index import topic_of
 from everwhen.index.scope_index import NO_ROW
+from everwhen.log.event_log import EventLog
 from everwhen.recall.evidence import BEFORE, OWN, Evidence
 from everwhen.recall.naming import namesakes, plain_names
 from everwhen.recall.ranking import Ranking, Scored
 from everwhen.recall.rules import ANSWERED, RULE_WEIGHTS
 from everwhen.recall.search import Search
+from everwhen.recall.settling import last_words
 from everwhen.recall.small_talk import is_recap
 from everwhen.text.cues import ASKS, HEDGES
 
@@ -24,7 +26,7 @@ _TIES = frozenset(("date", "date_told", "decision", "supersedes", "graph"))
 _LIFTS = ("graph", "related")
 
 
-def select(ranking: Ranking) -> list[list[Scored]]:
+def select(log: EventLog, ranking: Ranking) -> list[list[Scored]]:
     """Groups of rows, best first. A group is a hit and what is needed to understand it."""
     search = ranking.evidence.search
     by_row = {one.row: one for one in ranking.scored}
@@ -41,10 +43,17 @@ def select(ranking: Ranking) -> list[list[Scored]]:
         others = [one for one in likely if one in others and one not in strangers]
         others += _other_parts(search, strangers, facts)
     chosen = {one.row for one in (*facts, *others)}
+    leaders = [one for one in scored if one.row in chosen]
+    if leaders and not _is_answered(search):
+        last = _without_mix_ups(search, last_words(log, ranking))
+        early = {one.row for one in last} - {leaders[0].row}
+        later = [one for one in leaders[1:] if one.row not in early]
+        leaders = [leaders[0], *(one for one in last if one.row in early), *later]
+        for one in last:
+            one.lift("decision", leaders[0].score)
     return [
         [one, *(by_row.get(row) or Scored(row, one.score) for row in _needed(search, one.row))]
-        for one in scored
-        if one.row in chosen
+        for one in leaders
     ]
 
 

@@ -73,6 +73,8 @@ def test_only_the_observations_run_indexes_observations(tmp_path):
     assert raw["ranks"]["conv-26/2"] == "-|-"
     assert observed["observations"]["ranks"]["conv-26/2"] == "1|1"
     assert observed["observations"]["ranks"]["conv-26/1"].endswith("|-,-")
+    assert observed["as_evidence"]["ranks"]["conv-26/2"] == "1|1"
+    assert "conv-26/1" not in observed["as_evidence"]["ranks"]
     assert observed["together"]["dev"]["turn"]["all@5"] == 100
 
 
