@@ -87,7 +87,10 @@ def import_files(
         written=sum(report.written for report in reports),
         unchanged=sum(report.unchanged for report in reports),
         skipped={name: why for report in reports for name, why in report.skipped.items()},
+        encodings={name: used for report in reports for name, used in report.encodings.items()},
     )
+    for name, used in total.encodings.items():
+        terminal.note(f"Read {name} as {used}. If that is wrong, pass --encoding.")
     for name, why in total.skipped.items():
         terminal.note(f"Skipped {name}: {why}", style="yellow")
     if as_json:

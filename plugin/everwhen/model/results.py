@@ -95,9 +95,14 @@ class Stats(_Result):
 
 
 class ImportReport(_Result):
-    """What an import did. `skipped` maps each file that was passed over to the reason."""
+    """What an import did.
+
+    `skipped` maps each file that was passed over to the reason, and `encodings` each file that was
+    not UTF-8 to the encoding in which it was read.
+    """
 
     files: int
     written: int
     unchanged: int
     skipped: dict[str, str] = Field(default_factory=dict)
+    encodings: dict[str, str] = Field(default_factory=dict)

@@ -111,14 +111,29 @@ def test_a_bad_table_is_refused_whole(refusal, content, message):
         ("I’m at the café", "mac_roman"),
     ],
 )
-def test_an_unclear_encoding_is_asked_for_and_then_used(refusal, load, text, encoding):
+def test_a_named_encoding_is_used(load, text, encoding):
     content = f"role\ttext\nuser\t{text}\n".encode(encoding)
 
-    error = refusal("chat.tsv", content)
-
-    assert "line 2" in error
-    assert "--encoding" in error
     assert load("chat.tsv", content, encoding=encoding)[0].text == text
+
+
+def test_an_unclear_encoding_is_asked_for(refusal):
+    assert "--encoding" in refusal("chat.csv", "role,text\nuser,Привет как дела".encode("cp1251"))
+
+
+def test_the_report_names_each_encoding_that_is_not_utf8(memory, write):
+    write("new.csv", CLEAN)
+
+    report = memory.import_files(write("old.csv", CLEAN.encode("cp1252")).parent)
+
+    assert report.encodings == {"old.csv": "cp1252"}
+
+
+@pytest.mark.parametrize("text", ["abc abc →abc abc →abc", "😀😀😀éé", "é" * 18])
+def test_valid_utf8_is_never_taken_for_anything_else(memory, write, text):
+    memory.import_files(write("note.md", text))
+
+    assert memory.events()[0].text == text
 
 
 def test_a_named_encoding_does_not_garble_a_file_that_is_utf8(load):

@@ -20,7 +20,7 @@ def read_archive(path: Path, encoding: str | None) -> Iterator[Turn]:
     """The turns of every conversations file in the archive."""
     for name, data in _members(path):
         try:
-            for turn in read_json(decode(data, encoding)):
+            for turn in read_json(decode(data, encoding)[0]):
                 turn.place = f"{name}, {turn.place}"
                 yield turn
         except BadFileError as error:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from everwhen.ingest.files.archives import LARGEST_FILE, read_archive
 from everwhen.ingest.files.chats import store_turns
-from everwhen.ingest.files.decoding import decode
+from everwhen.ingest.files.decoding import UTF8, decode
 from everwhen.ingest.files.documents import Shelf, printable
 from everwhen.ingest.files.json_chats import read_json
 from everwhen.ingest.files.listing import list_files
@@ -60,6 +60,7 @@ def import_path(
         written=run.written,
         unchanged=run.unchanged,
         skipped=dict(sorted(skipped.items())),
+        encodings=run.encodings,
     )
 
 
@@ -99,6 +100,7 @@ class _Run:
         self._day_first, self._encoding, self._advance = day_first, encoding, advance
         self._shelf: Shelf | None = None
         self.files = self.written = self.unchanged = 0
+        self.encodings: dict[str, str] = {}
 
     def take(self, file: Path, name: str) -> None:
         try:
@@ -121,21 +123,23 @@ class _Run:
         suffix = file.suffix.lower()
         if suffix in _DOCUMENTS:
             self._shelf = self._shelf or Shelf(self._writer, self._all)
-            self._shelf.put(file, name, self._text(file))
+            self._shelf.put(file, name, self._text(file, name))
             return 1
         if suffix == ".zip":
             turns = list(read_archive(file, self._encoding))
         elif suffix in _CHATS:
-            turns = list(_CHATS[suffix](_unfenced(self._text(file))))
+            turns = list(_CHATS[suffix](_unfenced(self._text(file, name))))
         else:
             kinds = ", ".join([*_CHATS, ".zip", *_DOCUMENTS])
             raise BadFileError(f"this kind of file is not supported. Use one of {kinds}.")
         return store_turns(self._writer, turns, self._day_first, self._advance)
 
-    def _text(self, file: Path) -> str:
+    def _text(self, file: Path, name: str) -> str:
         if _size(file) > LARGEST_FILE:
             raise BadFileError(f"it is larger than {LARGEST_FILE:,} bytes. Split it.")
-        text = decode(file.read_bytes(), self._encoding)
+        text, encoding = decode(file.read_bytes(), self._encoding)
+        if encoding != UTF8:
+            self.encodings[name] = encoding
         if not text or text.isspace():
             raise BadFileError("it is empty.")
         return text
