@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from everwhen.ingest.files.timestamps import read_time
+from everwhen.ingest.files.timestamps import in_utc, read_time
 from everwhen.ingest.files.turns import BadFileError
 
 
@@ -30,6 +30,8 @@ def chat(*times):
         "Fri, 14 Mar 2025 08:30:00 PDT",
         "Fri Mar 14 15:30:00 2025",
         "Fri Mar 14 2025 16:30:00 GMT+0100 (Central European Standard Time)",
+        "2025-03-14 17:30 UTC+2",
+        "15:30 14/03/2025",
         "2025年3月14日 15:30",
         1741966200,
         1741966200000,
@@ -37,7 +39,25 @@ def chat(*times):
     ],
 )
 def test_each_spelling_is_the_same_moment(written):
-    assert read_time(written, None) == datetime(2025, 3, 14, 15, 30, tzinfo=UTC)
+    assert in_utc(read_time(written, None)) == datetime(2025, 3, 14, 15, 30, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(
+    ("written", "kept"),
+    [
+        ("2025-03-14T21:00:00-07:00", "2025-03-14T21:00:00-07:00"),
+        ("14 Mar 2025 21:00 PDT", "2025-03-14T21:00:00-07:00"),
+        ("14 Mar 2025 21:00", "2025-03-14T21:00:00"),
+    ],
+)
+def test_an_offset_is_kept_and_none_is_made_up(written, kept):
+    assert read_time(written, None).isoformat() == kept
+
+
+def test_a_turns_key_is_the_same_in_every_release(load):
+    turns = load("chat.json", chat("2025-03-14T21:00:00-07:00", "15 Mar 2025 09:00"))
+
+    assert [turn.key for turn in turns] == ["7268be4e0c193c530580", "9888ad8a3869a820dc2e"]
 
 
 def test_an_ambiguous_date_is_asked_about(refusal):
@@ -66,6 +86,9 @@ def test_one_clear_date_settles_its_file(load):
         (["25/03/14"], None, "two-digit year"),
         (["2025-02-30"], None, "can't be read"),
         (["2025-03-14 14.30"], None, "can't be read"),
+        (["2025-13-03"], None, "can't be read"),
+        (["March 2025"], None, "can't be read"),
+        (["14 March"], None, "can't be read"),
         (["10:30"], None, "can't be read"),
         (["2025-03-14 10:30 IST"], None, "several zones"),
         ([45730.5], None, "spreadsheet"),
@@ -89,7 +112,7 @@ FORMATS = ["%d/%m/%Y %H:%M:%S", "%b %d, %Y %I:%M:%S %p", "%A %d %B %Y %H:%M:%S",
 def test_any_moment_comes_back_as_written(seconds, form):
     moment = datetime.fromtimestamp(seconds, UTC)
 
-    assert read_time(moment.strftime(form), True) == moment
+    assert in_utc(read_time(moment.strftime(form), True)) == moment
 
 
 PIECES = [*"0 3 12 31 2025 0001 9999 mar pm T Z utc + - / . : , ²".split(), " "]
@@ -99,6 +122,6 @@ PIECES = [*"0 3 12 31 2025 0001 9999 mar pm T Z utc + - / . : , ²".split(), " "
 @given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join), st.none() | st.booleans())
 def test_any_text_gives_a_time_in_utc_or_a_refusal(text, day_first):
     try:
-        assert read_time(text, day_first).tzinfo is UTC
+        assert in_utc(read_time(text, day_first)).tzinfo is UTC
     except BadFileError as error:
         assert error.cause.endswith(".")

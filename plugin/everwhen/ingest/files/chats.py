@@ -7,14 +7,14 @@ from datetime import datetime
 from typing import Any
 
 from everwhen.ingest.files.identity import Said, identify
-from everwhen.ingest.files.timestamps import read_times
+from everwhen.ingest.files.timestamps import in_utc, read_times
 from everwhen.ingest.files.turns import BadFileError, Turn
 from everwhen.ingest.messages import is_blank
 from everwhen.ingest.writer import Writer
 from everwhen.model import checks, limits
 from everwhen.model.errors import InvalidArgumentError
 
-_Row = tuple[Turn, Said]
+_Row = tuple[Turn, Said, datetime | None]
 
 
 def store_turns(
@@ -27,14 +27,14 @@ def store_turns(
     chats: dict[str | int, list[_Row]] = defaultdict(list)
     for turn, at in zip(turns, read_times(turns, day_first), strict=True):
         if said := _checked(writer, turn, at):
-            chats[turn.chat].append((turn, said))
+            chats[turn.chat].append((turn, said, at))
     if not chats:
         raise BadFileError("it holds no messages.")
     done, total = 0, sum(map(len, chats.values()))
     for chat, unordered in chats.items():
         rows = _oldest_first(unordered)
         name = chat if isinstance(chat, str) else None
-        session, keys = identify(name, [said for _, said in rows], writer.messages)
+        session, keys = identify(name, [said for _, said, _ in rows], writer.messages)
         for batch in _batches(rows, keys):
             writer.add_messages(batch, session=session)
             done += len(batch)
@@ -52,11 +52,12 @@ def _checked(writer: Writer, turn: Turn, at: datetime | None) -> Said | None:
     if is_blank(payload):
         return None
     calls = "".join(f"{call['name']}{call['arguments']}" for call in payload.get("tool_calls", ()))
-    return Said(turn.id, at, payload["role"], payload.get("speaker"), payload["text"], calls)
+    utc = in_utc(at) if at else None
+    return Said(turn.id, utc, payload["role"], payload.get("speaker"), payload["text"], calls)
 
 
 def _oldest_first(rows: list[_Row]) -> list[_Row]:
-    times = [said.at for _, said in rows if said.at]
+    times = [said.at for _, said, _ in rows if said.at]
     is_backwards = len(times) == len(rows) and times[0] > times[-1]
     if not is_backwards or any(one < two for one, two in itertools.pairwise(times)):
         return rows
@@ -69,9 +70,9 @@ def _batches(rows: list[_Row], keys: list[str]) -> Iterator[list[dict[str, Any]]
     batch: list[dict[str, Any]] = []
     size = 0
     # An undated turn among dated ones happened beside them, not at the time of the import.
-    at = next((said.at for _, said in rows if said.at), None)
-    for (turn, said), key in zip(rows, keys, strict=True):
-        at, size = said.at or at, size + len(said.text)
+    at = next((own for _, _, own in rows if own), None)
+    for (turn, said, own), key in zip(rows, keys, strict=True):
+        at, size = own or at, size + len(said.text)
         if len(batch) == limits.BATCH_MESSAGES or size > limits.BATCH_CHARACTERS:
             yield batch
             batch, size = [], len(said.text)

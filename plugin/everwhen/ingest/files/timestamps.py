@@ -4,36 +4,24 @@ import re
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta, timezone
 
+from dateutil import parser
+
 from everwhen.ingest.files.turns import BadFileError, Turn, shown
 
-_MONTHS = (
-    "January February March April May June July August September October November December"
-).split()
-_MONTH_NUMBERS = {"sept": 9} | {
-    name.lower()[:length]: number for number, name in enumerate(_MONTHS, 1) for length in (3, 9)
-}
 # Left out: CST, IST, BST and others that name several zones.
-_ZONES = {"z": 0, "utc": 0, "gmt": 0, "cet": 1, "cest": 2, "jst": 9}
-_ZONES |= {"est": -5, "edt": -4, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
+_ZONES = {"CET": 1, "CEST": 2, "JST": 9}
+_ZONES |= {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 _LONGEST = 80
 _FIRST_UNIX_SECOND, _LAST_UNIX_SECOND = 500_000_000, 5_000_000_000
 
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?", re.ASCII)
-_CLOCK = re.compile(
-    r"(?:(?<=\d)t|(?<![\d:+]))(?P<hour>\d\d?)(?=:\d| ?[ap]\.?m)(?::(?P<minute>\d\d))?"
-    r"(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d+))?)?(?: ?(?P<half>[ap])\.?m\.?)?"
-    r"(?: ?(?P<zone>[a-z]{1,4})\b)?(?: ?(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?"
-    r"(?: \([a-z ]+\))?(?!\d)",
-    re.ASCII,
-)
-_FILLER = re.compile(
-    r"\b(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?|at|of)\b"
-    r"|(?<=\d)(?:st|nd|rd|th)\b|[年月日]"
-)
-_DATE = re.compile(r"\W*(\d+|[a-z]+)\W*(\d+|[a-z]+)\W*(\d+)\W*", re.ASCII)
-_PARTS = re.compile(r"\d+|[a-z]+")
+# What dateutil refuses, or reads backwards: to it, GMT+1 is an hour behind.
+_IN_THE_WAY = re.compile(r"\([A-Z ]+\)|(?:GMT|UTC) ?(?=[+-]\d)|\b(?:TUES|THURS?)\b|[年月日]")
+_NUMERIC = re.compile(r"(?<![\d:])(\d{4}|\d\d?) ?[/. -] ?(\d\d?) ?[/. -] ?(\d{4}|\d\d?)(?![\d:])")
 _YEAR_LAST = re.compile(r"\b(\d\d?) ?[/.-] ?(\d\d?) ?[/.-] ?\d{4}\b", re.ASCII)
 _LOOKS_LIKE_DATE = re.compile(r"\d{4}[/.-]\d\d?[/.-]\d\d?|\d\d?[/.-]\d\d?[/.-]\d{4}")
+# dateutil fills in what is missing from a default, so a whole date is the same under both.
+_DEFAULTS = (datetime.fromisoformat("2000-01-01"), datetime.fromisoformat("2004-03-02"))
 
 
 def looks_like_date(value: object) -> bool:
@@ -49,7 +37,7 @@ def looks_like_date(value: object) -> bool:
 
 
 def read_times(turns: Sequence[Turn], day_first: bool | None) -> list[datetime | None]:
-    """Each turn's time in UTC. One date such as 25/03/2025 settles the order for its file."""
+    """Each turn's time. One date such as 25/03/2025 settles the order for its file."""
     order = _order_shown(turns) if day_first is None else day_first
     times = []
     for turn in turns:
@@ -61,20 +49,26 @@ def read_times(turns: Sequence[Turn], day_first: bool | None) -> list[datetime |
 
 
 def read_time(value: object, day_first: bool | None) -> datetime:
-    """One time in UTC. No zone means UTC."""
+    """One time with the offset that it was written in, or naive if it names no zone."""
     text = " ".join(str(value).split()).lstrip("'")
     try:
         if len(text) > _LONGEST:
             raise ValueError
         moment = _from_number(text) or _from_iso(text) or _from_words(text, day_first)
-        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-    except (ValueError, OverflowError, KeyError):
+        in_utc(moment)  # The first and last days of the calendar may have no such time.
+        return moment
+    except (ValueError, ArithmeticError):
         order = {None: "", True: " with the day first", False: " with the month first"}
         raise BadFileError(
             f"{shown(value)} can't be read as a date"
             f"{order[day_first] if _YEAR_LAST.search(text[:_LONGEST]) else ''}. "
             "Write it like 2025-03-01 or 2025-03-01T14:30:00Z."
         ) from None
+
+
+def in_utc(moment: datetime) -> datetime:
+    """A time for keys and for order, which must not depend on the memory's time zone."""
+    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
 def _order_shown(turns: Sequence[Turn]) -> bool | None:
@@ -120,61 +114,42 @@ def _from_iso(text: str) -> datetime | None:
 
 
 def _from_words(text: str, day_first: bool | None) -> datetime:
-    rest = text.lower()
-    clock = _CLOCK.search(rest)
-    if clock:
-        rest = f"{rest[: clock.start()]} {rest[clock.end() :]}"
-    rest = _FILLER.sub(" ", rest)
-    parts = _PARTS.findall(rest)
-    if len(parts) != 3 or not _DATE.fullmatch(rest) or not rest.isascii():
+    rest = _IN_THE_WAY.sub(" ", text.upper().replace(".M.", "M"))
+    if date := _NUMERIC.search(rest):
+        rest = rest.replace(date[0], _in_iso_order(text, date, day_first), 1)
+    one, other = (parser.parse(rest, default=default, tzinfos=_zone) for default in _DEFAULTS)
+    if one != other:
         raise ValueError
-    day = datetime(*_year_month_day(text, parts, day_first), tzinfo=UTC)
-    return _at_clock(day, clock) if clock else day
+    return one
 
 
-def _year_month_day(text: str, parts: list[str], day_first: bool | None) -> tuple[int, int, int]:
-    first, second, last = parts
-    if len(first) == 4 and first.isdigit():
-        return int(first), _MONTH_NUMBERS.get(second) or int(second), int(last)
-    if len(last) not in (2, 4):
-        raise ValueError
-    year = int(last) if len(last) == 4 else int(last) + (2000 if int(last) < 69 else 1900)
-    if first.isalpha():
-        return year, _MONTH_NUMBERS[first], int(second)
-    if second.isalpha():
-        return year, _MONTH_NUMBERS[second], int(first)
-    one, two = int(first), int(second)
-    if day_first is None and len(last) == 2:
+def _in_iso_order(text: str, date: re.Match[str], day_first: bool | None) -> str:
+    """Left to itself, dateutil swaps day and month wherever that makes a date."""
+    one, two, last = map(int, date.groups())
+    if len(date[1]) == 4:
+        return f"{datetime(one, two, last, tzinfo=UTC).date()}"
+    if day_first is None and len(date[3]) < 4:
         raise BadFileError(
             f"{shown(text)} has a two-digit year, so its order is unclear. If the year is last, "
             "pass --day-first or --month-first; if not, write it like 2025-03-01."
         )
     if day_first is None and one != two and 0 < one <= 12 and 0 < two <= 12:
+        months = [names[-1] for names in parser.parserinfo.MONTHS]
         raise BadFileError(
-            f"{shown(text)} could be {one} {_MONTHS[two - 1]} or {_MONTHS[one - 1]} {two}. "
+            f"{shown(text)} could be {one} {months[two - 1]} or {months[one - 1]} {two}. "
             "Pass --day-first or --month-first."
         )
-    return (year, two, one) if (one > 12 if day_first is None else day_first) else (year, one, two)
+    day, month = (one, two) if (one > 12 if day_first is None else day_first) else (two, one)
+    year = parser.parserinfo().convertyear(last, len(date[3]) == 4)
+    return f"{datetime(year, month, day, tzinfo=UTC).date()}"
 
 
-def _at_clock(day: datetime, clock: re.Match[str]) -> datetime:
-    hour = int(clock["hour"])
-    if clock["half"]:
-        if hour > 12:
-            raise ValueError
-        hour = hour % 12 + (12 if clock["half"] == "p" else 0)
-    if clock["zone"] and clock["zone"] not in _ZONES:
+def _zone(name: str | None, seconds: int | None) -> timezone | None:
+    if seconds is None and name and name not in _ZONES:
         raise BadFileError(
-            f"the time zone {shown(clock['zone'].upper())} is unknown or names several zones. "
+            f"the time zone {shown(name)} is unknown or names several zones. "
             "Write it as an offset, like +05:30."
         )
-    offset = timedelta(hours=_ZONES[clock["zone"] or "z"])
-    if clock["sign"]:
-        offset = timedelta(hours=int(clock["hours"]), minutes=int(clock["minutes"] or 0))
-    return day.replace(
-        hour=hour,
-        minute=int(clock["minute"] or 0),
-        second=int(clock["second"] or 0),
-        microsecond=int((clock["fraction"] or "").ljust(6, "0")[:6]),
-        tzinfo=timezone(-offset if clock["sign"] == "-" else offset),
-    )
+    if seconds is not None:
+        return timezone(timedelta(seconds=seconds))
+    return timezone(timedelta(hours=_ZONES[name])) if name else None
