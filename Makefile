@@ -8,7 +8,7 @@ BIN := $(VENV)/bin
 endif
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test lint reproduce
+.PHONY: demo test lint quick reproduce
 
 demo: $(VENV)/.has-core
 	$(BIN)/everwhen demo
@@ -21,6 +21,10 @@ lint: $(VENV)/.has-dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Needs LONGMEMEVAL=FILE and LOCOMO=FILE. SAVE=1 makes this run the one that later runs are held to.
+quick: $(VENV)/.has-dev
+	$(BIN)/python evals/quick_check.py "$(LONGMEMEVAL)" "$(LOCOMO)"$(if $(SAVE), --save)
 
 # LONGMEMEVAL=FILE and LOCOMO=FILE name the data sets. Reports that need a missing one are skipped.
 reproduce: $(VENV)/.has-dev

@@ -1,5 +1,6 @@
 """The encoder that the evals use."""
 
+import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -20,9 +21,10 @@ def load_tokenizer() -> Any:
     """The default model's tokenizer, which neither pads nor cuts."""
     import tokenizers
 
-    description = tokenizers.Tokenizer.from_file(str(LocalEmbedder().fetch() / "tokenizer.json"))
-    description.padding = description.truncation = None
-    return description.compile()
+    description = json.loads((LocalEmbedder().fetch() / "tokenizer.json").read_text("utf-8"))
+    plain = json.dumps(description | {"padding": None, "truncation": None})
+    tokenizer = tokenizers.Tokenizer.from_str(plain)
+    return getattr(tokenizer, "compile", lambda: tokenizer)()  # tokenizers 0.x has no such step.
 
 
 def in_windows(texts: Sequence[str]) -> list[str]:

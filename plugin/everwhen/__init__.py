@@ -1,7 +1,7 @@
 """Long-term memory for agents: what was said, when it was true, and where it came from."""
 
-from everwhen.index.embedders import Embedder
-from everwhen.index.local_embedder import LocalEmbedder
+from everwhen.index.embedding.embedders import Embedder
+from everwhen.index.embedding.local_embedder import LocalEmbedder
 from everwhen.memory import Memory
 from everwhen.model.errors import (
     EmbedderError,

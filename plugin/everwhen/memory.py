@@ -7,12 +7,12 @@ import re
 from collections.abc import Callable, Collection, Coroutine, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, ParamSpec, Self, TypeVar
 
-from everwhen.index.embedders import DEFAULT_EMBEDDER, EmbedderLike
+from everwhen.index.embedding.embedders import DEFAULT_EMBEDDER, EmbedderLike
 from everwhen.model import checks
 from everwhen.model.events import Event, EventKind
 from everwhen.model.results import Context, Fact, Hit, ImportReport, Stats, Verification
 from everwhen.model.times import When, optional_time
-from everwhen.recall.request import Request
+from everwhen.recall.query.request import Request
 
 if TYPE_CHECKING:
     import networkx

@@ -7,10 +7,9 @@ import weakref
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
-from everwhen.index.embedders import EmbedderLike, encoder_for
+from everwhen.index.embedding.embedders import EmbedderLike, encoder_for
+from everwhen.index.embedding.spaces import drop_other_spaces
 from everwhen.index.projections import Projections
-from everwhen.index.spaces import drop_other_spaces
-from everwhen.index.worker import finish
 from everwhen.ingest import backup
 from everwhen.ingest.cleaning import Cleaner
 from everwhen.ingest.distiller import DistillerLike, asking
@@ -23,8 +22,7 @@ from everwhen.log.journal import Journal
 from everwhen.log.verify import verify_log
 from everwhen.model.errors import EmbedderError, InvalidArgumentError
 from everwhen.model.results import Stats, Verification
-from everwhen.recall.reader import Reader
-from everwhen.recall.settings import Settings
+from everwhen.recall.reader import Reader, Settings
 
 
 class Store:
@@ -82,7 +80,7 @@ class Store:
         """Catch every projection up with the log."""
         projections = self._projections
         if isinstance(job := projections.jobs.get("distiller"), DistillingJob):
-            finish(job, job.behind(waiting=True))
+            job.finish(job.behind(waiting=True))
         projections.flush()
 
     def verify(self, only: str | None) -> Verification:
@@ -100,11 +98,10 @@ class Store:
 
     def rebuild(self) -> None:
         """Throw every index away and make it again."""
-        projections = self._projections
-        projections.wipe_vectors("rebuild")
+        self._projections.wipe_vectors("rebuild")
         with self.log.database.write() as db:
             derived.start_over(db)
-        projections.flush()
+        self._projections.flush()
 
     def compact(self) -> None:
         """Rewrite Chroma and the log without what was erased or is no longer used."""

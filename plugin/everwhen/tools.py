@@ -6,7 +6,7 @@ from datetime import datetime
 from everwhen.memory import Memory
 from everwhen.model import checks
 from everwhen.model.results import Fact
-from everwhen.recall.rendering import as_data, render_hits
+from everwhen.recall.context.rendering import as_data, render_hits
 from everwhen.text.words import name_key, predicate_key
 
 

@@ -4,7 +4,7 @@ import sqlite3
 from contextlib import closing, contextmanager
 from urllib.parse import urlsplit
 
-from everwhen.index.chroma import close_client
+from everwhen.index.vectors.chroma import close_client
 
 BY_MEANING = {"*": 0, "meaning": 10}  # Weights that don't change when ranking is fitted again.
 

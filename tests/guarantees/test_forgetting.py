@@ -13,7 +13,7 @@ from contextlib import closing
 import pytest
 
 from everwhen import LocalEmbedder, Memory
-from everwhen.index.encoding import vector_bytes, vector_of
+from everwhen.index.embedding.encoding import vector_bytes, vector_of
 from everwhen.log import derived
 from tests.doubles import WordEmbedder
 from tests.guarantees.inspection import encoded, files_holding, in_chroma, sql, texts, turns

@@ -88,7 +88,7 @@ memory.close()
 (alive, end), (ready, tell) = os.pipe(), os.pipe()
 def own_and_die():
     from pathlib import Path
-    from everwhen.log.sqlite import try_lock
+    from everwhen.process.locks import try_lock
     lock = try_lock(Path(sys.argv[1]) / "chroma.lock")
     assert lock is not None
     in_child(lambda: (os.close(end), os.write(tell, b"."), os.read(alive, 1)))
@@ -139,7 +139,7 @@ succeeded(in_child(serve))
 
 def test_no_module_loads_where_a_fork_could_cut_its_import_in_half(folder, model):
     script = """
-from everwhen.log.forks import unforked
+from everwhen.process.forks import unforked
 
 memory, loose = Memory(sys.argv[1]), []
 sys.addaudithook(

@@ -10,8 +10,8 @@ from contextlib import contextmanager, suppress
 import pytest
 
 from everwhen import Memory, StoreError
-from everwhen.index import chroma_server
-from everwhen.recall import candidates
+from everwhen.index.vectors import chroma_server
+from everwhen.recall.rank import candidates
 from tests.doubles import WordEmbedder
 from tests.guarantees.inspection import BY_MEANING, encoded, in_chroma, sql, texts, turns
 from tests.guarantees.processes import PATIENCE, elsewhere, start_together, together, wait_until

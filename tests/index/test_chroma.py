@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from everwhen import Memory
-from everwhen.index import chroma
-from everwhen.index.chroma_job import ChromaJob
-from everwhen.recall import candidates
+from everwhen.index.jobs.chroma_job import ChromaJob
+from everwhen.index.vectors import chroma
+from everwhen.recall.rank import candidates
 from tests.doubles import WordEmbedder
 from tests.guarantees.inspection import (
     BY_MEANING,
@@ -172,7 +172,7 @@ def test_a_script_that_ends_while_chroma_is_loading_costs_no_index(folder):
     script = """
 import sys, time
 from everwhen import Memory
-from everwhen.index import worker
+from everwhen.index.jobs import worker
 from tests.doubles import WordEmbedder
 
 worker._POLL_SECONDS = 0.05

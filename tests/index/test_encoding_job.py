@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from everwhen import Memory
-from everwhen.index import worker
+from everwhen.index.jobs import worker
 from everwhen.log import derived
 from tests.doubles import WordEmbedder
 from tests.guarantees.inspection import encoded, in_chroma, sql, texts, turns

@@ -11,7 +11,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from everwhen import EmbedderError, LocalEmbedder, Memory
-from everwhen.index import model_files, worker
+from everwhen.index.embedding import model_files
+from everwhen.index.jobs import worker
 from tests.guarantees.inspection import texts
 from tests.guarantees.processes import PATIENCE, posix_only, run_script, wait_until
 

@@ -3,7 +3,8 @@
 import pytest
 
 from everwhen import Memory
-from everwhen.index import segment_job, word_index
+from everwhen.index.jobs import segment_job
+from everwhen.index.scope import word_index
 from everwhen.log import derived
 
 QUESTIONS = ["Where do I live?", "status of INV-1007", "the harbour in March", "北京", "lantren"]

@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from everwhen import Memory
-from everwhen.index import worker
+from everwhen.index.jobs import worker
 from everwhen.ingest import distilling_job
 from tests.guarantees.inspection import files_holding, texts, turns
 from tests.guarantees.processes import PATIENCE, wait_until

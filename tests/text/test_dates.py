@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from everwhen.text.dates import asks_about_past, asks_when, find_windows
+from everwhen.text.english.dates import find_times
+from everwhen.text.english.questions import asks_about_past, asks_when
 
 WEDNESDAY = datetime(2024, 7, 17, 15, tzinfo=UTC)
 
@@ -114,7 +115,7 @@ EXPRESSIONS = table("""
 def test_an_expression_gives_its_window_and_its_place(expression, start, end):
     text = f"İ 🙂 What happened {expression}?"
 
-    (window,) = find_windows(text, WEDNESDAY)
+    (window,) = find_times(text, WEDNESDAY)
 
     assert (window.start, window.end, window.relation) == (utc(start), utc(end), "in")
     assert text[slice(*window.span)] == expression
@@ -133,7 +134,7 @@ def test_an_expression_gives_its_window_and_its_place(expression, start, end):
     """),
 )
 def test_a_preposition_sets_the_relation_and_keeps_the_period(word, relation):
-    assert find_windows(f"{word} March 2024", WEDNESDAY) == [
+    assert find_times(f"{word} March 2024", WEDNESDAY) == [
         (utc("2024-03-01"), utc("2024-04-01"), relation, (0, len(word) + 11))
     ]
 
@@ -157,7 +158,7 @@ def test_a_preposition_sets_the_relation_and_keeps_the_period(word, relation):
     """),
 )
 def test_the_wording_says_whether_a_date_lies_behind_or_ahead(text, start):
-    assert [window.start for window in find_windows(text, WEDNESDAY)] == [utc(start)]
+    assert [window.start for window in find_times(text, WEDNESDAY)] == [utc(start)]
 
 
 NOT_DATES = """
@@ -176,13 +177,13 @@ NOT_DATES = """
 
 @pytest.mark.parametrize("text", [cell for row in table(NOT_DATES) for cell in row])
 def test_ordinary_words_and_numbers_are_not_dates(text):
-    assert find_windows(text, WEDNESDAY) == []
+    assert find_times(text, WEDNESDAY) == []
 
 
 def test_every_date_of_a_long_text_is_found_in_order():
     text = ("It rained yesterday. " + "Nothing more to add. " * 20 + "We met in March. ") * 50
 
-    spans = [text[slice(*window.span)] for window in find_windows(text, WEDNESDAY)]
+    spans = [text[slice(*window.span)] for window in find_times(text, WEDNESDAY)]
 
     assert spans == ["yesterday", "in March"] * 50
 
@@ -190,7 +191,7 @@ def test_every_date_of_a_long_text_is_found_in_order():
 def test_an_anchor_is_read_in_utc():
     in_tokyo = datetime(2024, 7, 18, 0, tzinfo=timezone(timedelta(hours=9)))
 
-    assert find_windows("today", in_tokyo) == find_windows("today", WEDNESDAY.replace(tzinfo=None))
+    assert find_times("today", in_tokyo) == find_times("today", WEDNESDAY.replace(tzinfo=None))
 
 
 PIECES = sorted(
@@ -206,7 +207,7 @@ ANCHORS = st.datetimes(timezones=st.just(UTC)) | st.sampled_from(
 @given(TEXTS | st.text() | st.sampled_from([row[0] for row in EXPRESSIONS]), ANCHORS)
 def test_any_text_at_any_time_gives_ordered_windows_inside_it(text, anchor):
     reached = 0
-    for window in find_windows(text, anchor):
+    for window in find_times(text, anchor):
         assert window.start < window.end
         assert window.start.tzinfo == window.end.tzinfo == UTC
         assert reached <= window.span[0] < window.span[1] <= len(text)

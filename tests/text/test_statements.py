@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from everwhen.text.statements import find_statements, predicate_words
+from everwhen.text.english.statements import find_statements, predicate_words
 
 AT = datetime(2024, 7, 17, 15, tzinfo=UTC)
 

@@ -31,7 +31,8 @@ def command(
     limit: options.Limit = None,
     jobs: options.Jobs = 1,
     weights: Annotated[
-        Path | None, typer.Option(help="Write the weights here, as recall/weights.json has them.")
+        Path | None,
+        typer.Option(help="Write the weights here, as weights.json has them."),
     ] = None,
     out: options.Out = None,
     as_json: options.AsJson = False,

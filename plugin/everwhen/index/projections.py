@@ -4,16 +4,18 @@ import logging
 import threading
 from contextlib import suppress
 
-from everwhen.index.chroma import Chroma, ChromaFailedError
-from everwhen.index.chroma_embedded import EmbeddedChroma
-from everwhen.index.chroma_job import ChromaJob
-from everwhen.index.chroma_server import ChromaServer
-from everwhen.index.embedders import Encoder
-from everwhen.index.encoding_job import EVENTS_A_STEP, EncodingJob
-from everwhen.index.loaded_scopes import LoadedScopes
-from everwhen.index.segment_job import SegmentJob
-from everwhen.index.spaces import Space
-from everwhen.index.worker import Job, Worker, finish
+from everwhen.index.embedding.embedders import Encoder
+from everwhen.index.embedding.spaces import Space
+from everwhen.index.jobs.chroma_job import ChromaJob
+from everwhen.index.jobs.encoding_job import EncodingJob
+from everwhen.index.jobs.runner import Job
+from everwhen.index.jobs.segment_job import SegmentJob
+from everwhen.index.jobs.worker import Worker
+from everwhen.index.scope.loaded_scopes import LoadedScopes
+from everwhen.index.vectors.chroma import Chroma, ChromaFailedError
+from everwhen.index.vectors.chroma_embedded import EmbeddedChroma
+from everwhen.index.vectors.chroma_server import ChromaServer
+from everwhen.index.vectors.vector_table import ExactScan, VectorIndex
 from everwhen.log import derived
 from everwhen.log.chain import Row, Scope
 from everwhen.log.event_log import EventLog, ScopeRows
@@ -38,6 +40,7 @@ class Projections:
         elif log.database.folder is not None:
             chroma = EmbeddedChroma(log.database.folder)
         self.chroma = ChromaJob(log, self.encoding, chroma) if chroma else None
+        self.vectors: VectorIndex = self.chroma or ExactScan()
         self._segments = SegmentJob(log)
         self.jobs: dict[str, Job | None] = {"words": self._segments}
         if self.encoding is not None:
@@ -88,39 +91,28 @@ class Projections:
             if rows is None or not 0 < rows.scope.seq - derived.position(rows, space.job) <= most:
                 return
         with suppress(StoreError):
-            finish(job, {rows.scope.id: rows.scope.seq}, patience=2)
+            job.finish({rows.scope.id: rows.scope.seq}, patience=2)
 
     def flush(self) -> None:
         """Encode all that is written, and copy it to Chroma if this process may."""
         self.start()
-        finish(self._segments)
+        self._segments.finish()
         if self.encoding is None:
             return
         if backlog := self.encoding.behind():
-            self._prepare(backlog)
-            finish(self.encoding, backlog)
+            with suppress(ChromaFailedError):  # If it lasts, the copy that follows reports it.
+                if self.chroma is not None:
+                    self.chroma.open()  # While the worker encodes.
+            self.encoding.finish(backlog)
         if self.chroma is None:
             return
         for last_try in (False, True):  # A failure renews a damaged index, so one retry heals it.
             try:
-                finish(self.chroma)
+                self.chroma.finish()
                 return
             except ChromaFailedError as error:
                 if last_try:
                     _logger.warning("Recall goes on without Chroma until it is back. %s", error)
-
-    def _prepare(self, backlog: dict[int, int]) -> None:
-        """While the worker encodes, do what would otherwise come after it on one core."""
-        if self.chroma is not None:
-            with suppress(ChromaFailedError):  # If it lasts, the copy that follows reports it.
-                self.chroma.open()
-        if len(backlog) == 1 and max(backlog.values()) <= derived.BLOCK:
-            [(scope_id, head)] = backlog.items()
-            self.scopes.preload(scope_id)
-            # Chroma can then copy most of the vectors while the last ones are made.
-            if self.encoding is not None and (copier := self._workers.get("chroma")):
-                finish(self.encoding, {scope_id: head - EVENTS_A_STEP})
-                copier.tell(scope_id, head)
 
     def wipe_vectors(self, action: str) -> None:
         """Destroy all that Chroma holds, even if this Memory has no embedder to refill it."""

@@ -14,9 +14,9 @@ from typing import Any, NamedTuple
 
 from everwhen.log import chain
 from everwhen.log.chain import Row
-from everwhen.log.database import FORMAT
 from everwhen.log.eraser import destroy
 from everwhen.log.event_log import EventLog, ScopeRows
+from everwhen.log.migrations import FORMAT
 from everwhen.log.payloads import read_payload
 from everwhen.log.sqlite import sync_folder
 from everwhen.log.verify import BrokenChainError, ChainCheck

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable
 
+from everwhen.index.jobs.runner import Job, Step
 from everwhen.ingest.cleaning import Cleaner
 from everwhen.ingest.distiller import prompt_for, read_reply
 from everwhen.log import chain, derived
@@ -25,8 +26,10 @@ _EVENTS_A_STEP = 200
 _logger = logging.getLogger("everwhen")
 
 
-class DistillingJob:
+class DistillingJob(Job):
     """Each call's outcome is an event that names its turns, so no turn is paid for twice."""
+
+    lease, projection = "distil", derived.DISTILLER
 
     def __init__(
         self,
@@ -35,35 +38,26 @@ class DistillingJob:
         cleaner: Cleaner,
         wrote: Callable[[Scope], None],
     ) -> None:
-        self._log = log
+        super().__init__(log)
         self._ask = ask
         self._cleaner = cleaner
         self._wrote = wrote
-        self.stopped = False
 
     def behind(self, waiting: bool = False) -> dict[int, int]:
         """The scopes with new events. Unless a caller is `waiting`, only those gone quiet."""
-        with self._log.database.read() as db:
-            backlog = derived.behind(db, derived.DISTILLER)
+        backlog = super().behind()
         return {scope: head for scope, head in backlog.items() if waiting or self._is_ripe(scope)}
 
-    def step(self, scope_id: int, head: int) -> bool | None:
-        """Make one call. True once `head` is reached, and None if another worker is at it."""
-        with self._log.database.lease("distil", scope_id) as ours:
-            with self._log.rows(scope_id) as rows:
-                scope, after = rows.scope, derived.position(rows, derived.DISTILLER)
-                if after >= head or not ours:
-                    return after >= head or None
-                through = min(scope.seq, after + _EVENTS_A_STEP)
-                turns = _undistilled(rows, after, through)
-            if turns and scope.name is not None:
-                batch = [turn for turn in turns if turn.session == turns[0].session]
-                self._log_outcome(scope.name, batch[:_TURNS_A_CALL])
-                return False
-            with self._log.beside(scope) as rows:
-                if rows.scope.epoch == scope.epoch:
-                    derived.set_position(rows, derived.DISTILLER, through)
-        return False
+    def work(self, scope: Scope, after: int, head: int) -> Step:
+        through = min(scope.seq, after + _EVENTS_A_STEP)
+        with self._log.rows(scope.id) as rows:
+            turns = _undistilled(rows, after, through)
+        if turns and scope.name is not None:
+            batch = [turn for turn in turns if turn.session == turns[0].session]
+            self._log_outcome(scope.name, batch[:_TURNS_A_CALL])
+            return Step(after)
+        # An erasure takes notes with it, whose other turns must be distilled again.
+        return Step(through, lambda rows: rows.scope.epoch == scope.epoch)
 
     def _is_ripe(self, scope_id: int) -> bool:
         with self._log.rows(scope_id) as rows:

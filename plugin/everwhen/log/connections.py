@@ -6,7 +6,7 @@ import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from everwhen.log.forks import unforked
+from everwhen.process.forks import unforked
 
 _MOST_IDLE = 4
 

@@ -1,42 +1,9 @@
-"""What the log needs of a database, and the tables that it keeps there."""
+"""What the log needs of a database."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, Protocol
-
-from everwhen.model.errors import StoreError
-
-FORMAT = 1
-
-# Rows that hold what users said (names, events, segments, encodings) are only ever appended, and
-# erased by setting columns to NULL. Deleting or growing a row makes SQLite move its neighbours
-# between pages, which leaves stale copies that `secure_delete` does not clear.
-SCHEMA = """
-CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE scopes (
-    id {serial}, uid TEXT NOT NULL, seq BIGINT NOT NULL, hash {blob} NOT NULL,
-    recorded_at BIGINT NOT NULL, epoch BIGINT NOT NULL);
-CREATE TABLE names (scope {key}, name_hash {blob} UNIQUE, name {blob}, secret {blob});
-CREATE TABLE events (
-    scope BIGINT NOT NULL, seq BIGINT NOT NULL, id TEXT NOT NULL, kind TEXT NOT NULL,
-    recorded_at BIGINT NOT NULL, digest {blob} NOT NULL, hash {blob} NOT NULL,
-    session_tag {blob}, key_tag {blob}, salt {blob}, payload {blob}, PRIMARY KEY (scope, seq));
-CREATE UNIQUE INDEX events_by_id ON events (scope, id);
-CREATE INDEX events_by_session ON events (scope, session_tag, seq) WHERE session_tag IS NOT NULL;
-CREATE INDEX events_by_key ON events (scope, key_tag, seq) WHERE key_tag IS NOT NULL;
-CREATE INDEX events_by_kind ON events (scope, kind, seq) WHERE kind <> 'message';
-CREATE TABLE segments (scope BIGINT NOT NULL, block BIGINT NOT NULL, body {blob});
-CREATE INDEX segments_by_block ON segments (scope, block);
-CREATE TABLE spaces (id {serial}, name TEXT NOT NULL, probe {blob} NOT NULL);
-CREATE TABLE encodings (
-    id {serial}, scope BIGINT NOT NULL, space BIGINT NOT NULL, seq BIGINT NOT NULL,
-    part BIGINT NOT NULL, digest {blob}, body {blob});
-CREATE INDEX encodings_by_event ON encodings (scope, seq);
-CREATE TABLE progress (
-    scope BIGINT NOT NULL, projection TEXT NOT NULL, position BIGINT NOT NULL,
-    PRIMARY KEY (scope, projection))
-"""
 
 
 class Connection(Protocol):
@@ -83,20 +50,3 @@ class Database(Protocol):
 def marks(values: Sequence[object]) -> str:
     """The parameter marks for `IN (...)`."""
     return ",".join("?" * len(values))
-
-
-def create_tables(db: Connection, store_id: str, **types: str) -> None:
-    """Make an empty store. `types` gives the dialect's words for blob, serial and key."""
-    for statement in SCHEMA.format(**types).split(";"):
-        db.rows(statement)
-    db.many("INSERT INTO meta VALUES (?, ?)", [("format", str(FORMAT)), ("id", store_id)])
-
-
-def check_format(db: Connection, label: str) -> None:
-    """Refuse a store that a later release wrote."""
-    found = db.rows("SELECT value FROM meta WHERE name = 'format'")
-    if found != [(str(FORMAT),)]:
-        raise StoreError(
-            f"{label} has format {found[0][0] if found else 'unknown'}, and this release of "
-            f"everwhen reads format {FORMAT}. Upgrade everwhen. The store was not changed."
-        )

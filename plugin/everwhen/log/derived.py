@@ -38,6 +38,14 @@ def set_position(rows: ScopeRows, projection: str, seq: int) -> None:
     )
 
 
+def rewind_followers(rows: ScopeRows, leader: str, seq: int) -> None:
+    """Send back each projection whose name ends in its leader's."""
+    rows.db.rows(
+        "UPDATE progress SET position = ? WHERE scope = ? AND projection LIKE ? AND position > ?",
+        (seq, rows.scope.id, f"% {leader}", seq),
+    )
+
+
 def behind(db: Connection, projection: str, leader: str | None = None) -> dict[int, int]:
     """The end of each scope that a projection has not reached: its head, or `leader`'s position."""
     heads = "SELECT id AS scope, seq AS position FROM scopes"
@@ -110,10 +118,6 @@ def save_encodings(
     rows.db.many(
         "INSERT INTO encodings (scope, space, seq, part, digest, body) VALUES (?, ?, ?, ?, ?, ?)",
         [(rows.scope.id, space, *one) for one in made if one.seq not in erased],
-    )
-    rows.db.rows(  # If these replace damaged ones, Chroma must be given them again.
-        "UPDATE progress SET position = ? WHERE scope = ? AND projection LIKE ? AND position > ?",
-        (after, rows.scope.id, f"chroma % encoder {space} %", after),
     )
     return erased
 

@@ -38,9 +38,8 @@ class ScopeRows:
         if last is None:
             found = self.db.rows(f"{sql} ORDER BY seq", values)
         else:
-            found = self.db.rows(f"{sql} ORDER BY seq DESC LIMIT ?", [*values, min(last, 2**62)])[
-                ::-1
-            ]
+            found = self.db.rows(f"{sql} ORDER BY seq DESC LIMIT ?", [*values, min(last, 2**62)])
+            found.reverse()
         return list(map(Row._make, found))
 
     def at(self, seqs: Sequence[int]) -> list[Row]:

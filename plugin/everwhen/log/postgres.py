@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import secrets
 import threading
 import time
 import weakref
@@ -11,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from everwhen.log.database import check_format, create_tables
+from everwhen.log.migrations import FORMAT, migrate, stored_format
 from everwhen.model.errors import InvalidArgumentError, MissingExtraError, StoreError
 
 try:
@@ -80,7 +79,7 @@ class PostgresDatabase:
         self._pools: dict[int, ConnectionPool[_Raw]] = {}
         self._lease_slots: dict[int, threading.Semaphore] = {}
         self._closed = False
-        self._create_or_check()
+        self._create_or_migrate()
         weakref.finalize(self, _close_pool, self._pools)
 
     @contextmanager
@@ -129,7 +128,7 @@ class PostgresDatabase:
         self._closed = True
         _close_pool(self._pools)
 
-    def _create_or_check(self) -> None:
+    def _create_or_migrate(self) -> None:
         # Outside the pool, which would hide the server's reason behind a time-out.
         with self._explained(), psycopg.connect(self._url, **self._options) as raw:
             _configure(raw)
@@ -138,14 +137,13 @@ class PostgresDatabase:
                 db.lock(b"create")
                 if not db.rows("SELECT 1 FROM pg_namespace WHERE nspname = 'everwhen'"):
                     db.rows("CREATE SCHEMA everwhen")
-                tables = "SELECT 1 FROM pg_tables WHERE schemaname = 'everwhen'"
-                if not db.rows(tables):
+                tables = db.rows("SELECT 1 FROM pg_tables WHERE schemaname = 'everwhen'")
+                if (found := stored_format(db, self.label) if tables else 0) < FORMAT:
                     key, serial = "BIGINT PRIMARY KEY", "BIGSERIAL PRIMARY KEY"
-                    create_tables(db, secrets.token_hex(8), blob="BYTEA", serial=serial, key=key)
+                    migrate(db, found, blob="BYTEA", serial=serial, key=key)
                     for table, columns in _UNSAMPLED.items():
                         changes = (f"ALTER {column} SET STATISTICS 0" for column in columns)
                         db.rows(f"ALTER TABLE {table} {', '.join(changes)}")
-                check_format(db, f"The store at {self.label}")
 
     @contextmanager
     def _connection(self) -> Iterator[_Raw]:

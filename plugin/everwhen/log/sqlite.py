@@ -2,21 +2,17 @@
 
 import functools
 import os
-import secrets
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from everwhen.log.connections import ConnectionPool
-from everwhen.log.database import check_format, create_tables
-from everwhen.log.forks import unforked
+from everwhen.log.migrations import FORMAT, migrate, stored_format
 from everwhen.model.errors import StoreError
-
-if TYPE_CHECKING:
-    from filelock import BaseFileLock
+from everwhen.process.locks import try_lock
 
 _PATIENCE_SECONDS = 120
 _TRY_MILLISECONDS = 250
@@ -57,7 +53,7 @@ class SqliteDatabase:
         self.folder: Path | None = self._folder
         self._pool = ConnectionPool(functools.partial(_connect, _prepare(self._folder)))
         try:
-            self._create_or_check()
+            self._create_or_migrate()
         except BaseException:
             self.close()
             raise
@@ -107,21 +103,21 @@ class SqliteDatabase:
     def close(self) -> None:
         self._pool.close()
 
-    def _create_or_check(self) -> None:
-        has_tables = "SELECT 1 FROM sqlite_master"
-        with self.read() as db:
-            exists = db.rows(has_tables)
-        if not exists:
+    def _create_or_migrate(self) -> None:
+        with self.read(snapshot=True) as db:
+            if (found := self._format(db)) == FORMAT:
+                return
+        if not found:
             self._retry("PRAGMA journal_mode = WAL", lambda row: row[0] == "wal")
-            with self.write() as db:
-                if not db.rows(has_tables):
-                    key = "INTEGER PRIMARY KEY"
-                    serial = f"{key} AUTOINCREMENT"
-                    create_tables(db, secrets.token_hex(8), blob="BLOB", serial=serial, key=key)
-        with self.read() as db:
-            if not db.rows("SELECT 1 FROM sqlite_master WHERE name = 'meta'"):
-                raise StoreError(f"{self.label} holds a log.db that is no everwhen log.")
-            check_format(db, f"The store at {self.label}")
+        with self.write() as db:  # Another process may have come first.
+            key = "INTEGER PRIMARY KEY"
+            migrate(db, self._format(db), blob="BLOB", serial=f"{key} AUTOINCREMENT", key=key)
+
+    def _format(self, db: _Connection) -> int:
+        tables = db.rows("SELECT name FROM sqlite_master")
+        if tables and ("meta",) not in tables:
+            raise StoreError(f"{self.label} holds a log.db that is no everwhen log.")
+        return stored_format(db, self.label) if tables else 0
 
     def _retry(self, pragma: str, succeeded: Callable[[tuple[Any, ...]], bool]) -> bool:
         """Writers wait while a checkpoint waits for a reader, so each try is a short one."""
@@ -152,23 +148,6 @@ class SqliteDatabase:
             code = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
             message = f"The store at {self.label} failed: {error}. {_ADVICE.get(code, '')}"
             raise StoreError(message.strip()) from error
-
-
-def try_lock(path: Path) -> "BaseFileLock | None":
-    """Take a file lock if it is free. The system releases it when its process dies."""
-    with unforked:
-        from filelock import FileLock, Timeout
-
-    if not path.parent.is_dir():  # FileLock would bring a deleted store's folder back.
-        raise StoreError(f"The store's folder {path.parent} is gone.")
-    lock = FileLock(path, mode=0o600, thread_local=False)
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        return None
-    except OSError as error:
-        raise StoreError(f"Can't lock {path}: {error.strerror}.") from error
-    return lock
 
 
 def sync_folder(folder: Path) -> None:

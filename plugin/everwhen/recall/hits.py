@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from everwhen.index.records import Record
+from everwhen.index.analysis.records import Record
 from everwhen.log.event_log import EventLog, ScopeRows
 from everwhen.log.payloads import decode, fact_text
 from everwhen.model.events import Event, cite
 from everwhen.model.results import Hit
 from everwhen.model.times import to_datetime
-from everwhen.recall.ranking import Scored
-from everwhen.recall.view import View
+from everwhen.recall.query.view import View
+from everwhen.recall.rank.ranking import Scored
 
 
 def record_id(record: Record) -> str:
@@ -58,7 +58,7 @@ def _hit(view: View, scored: Scored, event: Event) -> Hit:
         source=event.source,
         outdated=bool(view.replaced(scored.row)),
         metadata=event.metadata,
-        signals=scored.signals,
+        signals=dict(scored.signals),
     )
 
 

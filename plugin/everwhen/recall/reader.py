@@ -1,29 +1,65 @@
 """Answer a Memory's reads from its scopes' indexes."""
 
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Real
+from typing import TYPE_CHECKING, Self
 
-from everwhen.index.fact_index import empty_graph
+from everwhen.index.facts.fact_index import empty_graph
 from everwhen.index.projections import Projections
-from everwhen.index.scope_index import ScopeIndex
+from everwhen.index.scope.scope_index import ScopeIndex
+from everwhen.model.errors import InvalidArgumentError
 from everwhen.model.results import Context, Fact, Hit
 from everwhen.model.times import When, now_micros, optional_time
-from everwhen.recall.fact_reading import add_graph, read_facts
-from everwhen.recall.gate import confidence
+from everwhen.recall.context.gate import confidence
+from everwhen.recall.context.packing import Packer, Piece
+from everwhen.recall.context.pieces import current_pieces, pinned_pieces, recalled_groups
+from everwhen.recall.context.selection import CONSIDERED
+from everwhen.recall.facts import add_graph, read_facts
 from everwhen.recall.hits import read_hits
-from everwhen.recall.packing import Packer, Piece
-from everwhen.recall.pieces import current_pieces, pinned_pieces, recalled_groups
-from everwhen.recall.ranking import Ranking
-from everwhen.recall.request import Request
-from everwhen.recall.searching import Searcher
-from everwhen.recall.selection import CONSIDERED
-from everwhen.recall.settings import Settings
-from everwhen.recall.view import View
+from everwhen.recall.query.request import Request
+from everwhen.recall.query.search import Searcher
+from everwhen.recall.query.view import View
+from everwhen.recall.rank.promises import RULES
+from everwhen.recall.rank.ranking import Ranking, rank
+from everwhen.recall.rank.signals import FITTED
+from everwhen.text.tokens import estimate_tokens
 
 if TYPE_CHECKING:
     import networkx
 
 _SMALLEST_ENTRY = 10  # Tokens.
+
+
+@dataclass(frozen=True)
+class Settings:
+    """A Memory's settings for reading."""
+
+    weights: Mapping[str, float]
+    count_tokens: Callable[[str], int]
+
+    @classmethod
+    def checked(cls, weights: object, count_tokens: Callable[[str], int] | None) -> Self:
+        """Refuse what can't be used."""
+        if count_tokens is not None and not callable(count_tokens):
+            raise InvalidArgumentError("count_tokens must be a function from text to a number.")
+        if weights is not None and not isinstance(weights, Mapping):
+            raise InvalidArgumentError("weights must be a dict from signal names to numbers.")
+        known = [*FITTED, *RULES]
+        for name, weight in (weights or {}).items():
+            if name not in known and name != "*":
+                raise InvalidArgumentError(
+                    f"No signal is named {name!r}. There are: {', '.join(known)}."
+                )
+            if not isinstance(weight, Real) or not math.isfinite(weight):
+                raise InvalidArgumentError(
+                    f"The weight of {name} must be a number, not {weight!r}."
+                )
+        chosen = {name: float(weight) for name, weight in (weights or {}).items()}
+        if "*" in chosen:
+            chosen = dict.fromkeys(FITTED, chosen.pop("*")) | chosen
+        return cls(chosen, count_tokens or estimate_tokens)
 
 
 class Reader:
@@ -101,19 +137,9 @@ class Reader:
 
     def _rankings(self, scopes: Sequence[str], request: Request, count: int) -> Iterator[Ranking]:
         self._projections.start()
-        searcher = Searcher(self._projections, request, self._settings.weights)
+        searcher = Searcher(self._projections, request)
         for scope in scopes:
             searcher.prepare(scope)
             for index in self._indexes([scope]):
-                ranking = searcher.search(index, count)
-                if len(scopes) > 1:
-                    _level(ranking)
-                yield ranking
-
-
-def _level(ranking: Ranking) -> None:
-    """Scores compare within a scope. Across scopes, each one's best stands at its confidence."""
-    if ranking.scored:
-        shift = confidence(ranking) - ranking.scored[0].score
-        for one in ranking.scored:
-            one.lift("scope", shift)
+                ranking = rank(searcher.search(index), self._settings.weights, count)
+                yield ranking.levelled(confidence(ranking)) if len(scopes) > 1 else ranking

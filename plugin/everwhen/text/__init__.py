@@ -1,1 +1,1 @@
-"""Words, identifiers, dates and statements: pure functions over text."""
+"""Pure functions over text in any language: words, identifiers, chunks and tokens."""

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from everwhen.text.english.words import LABELS, NEVER_LABELS, UNIT
 from everwhen.text.keys import HEX, SERIES, exact_key, key_of, numerals, without_scheme
-from everwhen.text.languages import COMMON_WORDS
 from everwhen.text.words import fold
 
 _LONGEST = 300
@@ -17,12 +17,8 @@ _TOKEN = re.compile(
     rf"(?<![{_LETTER}0-9_])(?=[{_LETTER}][a-z]*+(?:[0-9A-Z_@\u00c0-\u04ff]|[./:#\\\u2010\u2011-][\w/\\])"
     rf"|[0-9_#]|[/~]\w)[{_INSIDE}]++"
 )
-_UNIT = (
-    r" (?:(?:sec|second|min|minute|hour|hr|day|week|month|year|time|item|unit|piece|step|point|mile"
-    r"|euro|dollar|pound|buck)s|people|percent|k[gm]|eur|usd|gbp)\b"
-)
-_COUNTS = re.compile(_UNIT, re.I)
-_MORE_GROUPS = re.compile(rf"(?: \d{{2,}}+(?![\w.,:/-]\d|\w|{_UNIT})){{1,3}}", re.I)
+_COUNTS = re.compile(UNIT, re.I)
+_MORE_GROUPS = re.compile(rf"(?: \d{{2,}}+(?![\w.,:/-]\d|\w|{UNIT})){{1,3}}", re.I)
 _AND = re.compile(r", |,? (?:and|or|&) ")
 _IP_ADDRESS = re.compile(r"\d{1,3}(?:\.\d{1,3}){3}(?::\d+)?")
 _LABEL = re.compile(
@@ -43,17 +39,6 @@ _CODE = re.compile(
     r"[/_\\]|::|^[a-z]{3,}[A-Z][a-z]|[a-z][A-Z][a-z]+[A-Z][a-z]|\.[a-z]{2,4}$(?<!com)(?<!org)"
 )
 _PARTS = re.compile(r"[/:@#?&=\\]+")
-
-_LABELS = frozenset(
-    """account batch booking bug build case change contract customer epic error flight gate goal id
-    incident invoice issue item job milestone node order patch policy port pr project release
-    request room route server shipment sku sprint story task ticket user version""".split()
-)
-_NEVER_LABELS = COMMON_WORDS["english"] | frozenset(
-    """jan feb mar apr may jun jul aug sep sept oct nov dec january february march april june july
-    august september october november december monday tuesday wednesday thursday friday saturday
-    sunday since around under top last past next first between than about nearly almost""".split()
-)
 
 
 class Identifier(NamedTuple):
@@ -167,13 +152,13 @@ def _labelled(text: str, number: str, start: int) -> Identifier | None:
     label = (
         _LABEL.search(text, max(0, start - 36), start) if text[start - 1 : start] == " " else None
     )
-    if label and (word := fold(label[1])) not in _NEVER_LABELS:
-        if word[:-1] in _LABELS and word[-1] == "s" and len(digits) > 2 and not is_year:
+    if label and (word := fold(label[1])) not in NEVER_LABELS:
+        if word[:-1] in LABELS and word[-1] == "s" and len(digits) > 2 and not is_year:
             word = word[:-1]
-        named = word in _LABELS or label[1].isupper()
-        if long or word in _LABELS or (not label[1].islower() and not is_year):
+        named = word in LABELS or label[1].isupper()
+        if long or word in LABELS or (not label[1].islower() and not is_year):
             letters = "v" if word == "version" else word
-            firm = marked or (named and (word in _LABELS or len(digits) > 2)) or len(digits) > 5
+            firm = marked or (named and (word in LABELS or len(digits) > 2)) or len(digits) > 5
             return Identifier(f"{letters}|{digits}", label.start(), end, firm)
     if marked or (long and len(digits) > 4):
         return Identifier(f"|{digits}", start, end, False)

@@ -4,16 +4,11 @@ import unicodedata
 from collections.abc import Collection
 from functools import lru_cache
 
+from everwhen.text.english import words as english
+
 # Written as folding leaves them: lower case, and without accents in the Latin script.
 _COMMON = {
-    "english": """a about after again all also am an and any are aren as at be because been before
-        being both but by can could couldn d did didn do does doesn doing don during each for from
-        had hadn has hasn have haven having he her here hers herself him himself his how i if im in
-        into is isn it its itself ive just ll m me more most my myself no nor not of off on only or
-        other our ours ourselves out over re s same she should shouldn so some such t than that the
-        their theirs them themselves then there these they this those through to too u until up ur
-        us ve very was wasn we were weren what whats when where which while who whom whose why will
-        with would wouldn you your yours yourself""",
+    "english": english.COMMON,
     "german": """aber als am an auch auf aus bei bin bis das dass dem den der des die doch du ein
         eine einem einen einer eines er es fur gibt habe haben hast hat hatte ich ihr ihre im in
         ist kann mein meine meinem meinen meiner meines mich mir mit nach nicht noch nur oder schon
@@ -66,9 +61,9 @@ def latin_language(words: Collection[str]) -> str:
     foreign = _FOREIGN.intersection(words)
     if not foreign:
         return "english"
-    english = len(COMMON_WORDS["english"].intersection(words))
+    in_english = len(COMMON_WORDS["english"].intersection(words))
     # One word alone may be a name ("Los Angeles", "Al") in an English text.
-    if len(foreign) < 2 and (english or len(words) < 3):
+    if len(foreign) < 2 and (in_english or len(words) < 3):
         return "english"
     counts = {name: len(COMMON_WORDS[name].intersection(words)) for name in _LATIN}
     return max(counts, key=counts.__getitem__)

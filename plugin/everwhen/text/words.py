@@ -7,7 +7,7 @@ from collections import Counter
 
 import Stemmer
 
-from everwhen.text.irregular import BASE_FORMS
+from everwhen.text.english.words import BASE_FORMS
 from everwhen.text.languages import COMMON_WORDS, latin_language, script_language
 
 LONGEST_WORD = 40  # Anything longer is a key or base64, which the identifier index covers.

@@ -5,7 +5,7 @@ from itertools import islice
 import pytest
 
 from everwhen import Memory
-from everwhen.index import minilm
+from everwhen.index.embedding import minilm
 from everwhen_evals import encoder
 from everwhen_evals.data.longmemeval import SAMPLE, pooled, read
 from everwhen_evals.speed import probes, start_up

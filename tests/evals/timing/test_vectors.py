@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from everwhen.index import chroma as core
-from everwhen.index.encoding import pack, tokens_of
+from everwhen.index.embedding.encoding import pack, tokens_of
+from everwhen.index.vectors import chroma as core
 from everwhen_evals.vectors import chroma, exact, quantisation
 
 

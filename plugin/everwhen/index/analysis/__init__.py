@@ -1,0 +1,1 @@
+"""Cut events into passages, and analyse these into records and terms."""

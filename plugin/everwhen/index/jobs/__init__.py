@@ -1,0 +1,1 @@
+"""The background jobs, and the one runner that drives them."""

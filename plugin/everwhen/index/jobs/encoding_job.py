@@ -1,0 +1,199 @@
+"""The projection that encodes events, in log order, and keeps the output beside the log."""
+
+import logging
+import threading
+import time
+import zlib
+from collections.abc import Sequence
+
+from everwhen.index.analysis.passages import is_encoded, passages
+from everwhen.index.embedding.embedders import Encoder
+from everwhen.index.embedding.encoding import QuestionEncoding, is_sound
+from everwhen.index.embedding.output_cache import text_digest
+from everwhen.index.embedding.spaces import Space, find_space
+from everwhen.index.jobs.runner import Job, Step
+from everwhen.log import derived
+from everwhen.log.chain import Row, Scope
+from everwhen.log.derived import StoredEncoding
+from everwhen.log.event_log import EventLog, ScopeRows
+from everwhen.log.payloads import decode
+from everwhen.model.errors import EmbedderError, StoreError
+
+EVENTS_A_STEP = 128
+_TEXTS_A_CALL = 96
+_FAILURES_BEFORE_SINGLES = 2
+_SECONDS_BETWEEN_FETCHES = 600
+_SECONDS_FOR_A_TURN = 0.25
+
+_logger = logging.getLogger("everwhen")
+
+
+class EncodingJob(Job):
+    """Encodes each scope's backlog."""
+
+    lease = "encode"
+
+    def __init__(self, log: EventLog, encoder: Encoder, everything: bool) -> None:
+        super().__init__(log)
+        self.encoder = encoder
+        self._everything = everything
+        self._space: Space | None = None
+        self._unavailable_until = 0.0
+        self._warned = False
+        self._wants_model = False
+        self._failures = 0
+        self._turn = threading.Lock()
+
+    @property
+    def space(self) -> Space:
+        """Where this embedder's vectors are kept."""
+        if self._space is None:
+            self._space = find_space(self._log.database, self.encoder, self._everything)
+        return self._space
+
+    @property
+    def projection(self) -> str:
+        return self.space.job
+
+    @property
+    def resting(self) -> bool:
+        """Whether the default model could not be had just now."""
+        return time.monotonic() < self._unavailable_until
+
+    def behind(self) -> dict[int, int]:
+        # A process that only recalls has nothing to encode, yet needs the model.
+        if self._wants_model and not self.resting:
+            self._wants_model = False
+            try:
+                self.encoder.question("Is the model here?")
+            except EmbedderError as error:
+                self._carry_on_without(error)
+        return {} if self.resting else super().behind()
+
+    def question(self, text: str) -> QuestionEncoding | None:
+        """A question's encoding, or None if that would fail or would wait for a download."""
+        if self.resting:
+            return None
+        if self.encoder.needs_download():
+            self._wants_model = True
+            return None
+        try:
+            encoded = self.encoder.question(text)
+            if len(encoded.vector) != self.space.dimensions:
+                raise self._changed_length()
+        except EmbedderError as error:
+            self._carry_on_without(error)
+            return None
+        except StoreError:  # A new space can't be saved on a full disk. Words still can be read.
+            return None
+        return encoded
+
+    def step(self, scope_id: int, head: int) -> bool | None:
+        # The lease alone would do, but polling for it takes a core away from the encoder.
+        is_first = self._turn.acquire(timeout=_SECONDS_FOR_A_TURN)
+        try:
+            return self.resting or super().step(scope_id, head)
+        except EmbedderError as error:
+            self._failures += 1
+            if not self.encoder.local:
+                raise
+            self._carry_on_without(error)
+            return True
+        finally:
+            if is_first:
+                self._turn.release()
+
+    def evict(self, rows: ScopeRows, doomed: list[Row]) -> None:
+        """Destroy what the embedder has cached of these events."""
+        self.encoder.evict(lambda: [one.text for e in decode(rows, doomed) for one in passages(e)])
+
+    def work(self, scope: Scope, after: int, head: int) -> Step:
+        through = min(scope.seq, after + EVENTS_A_STEP)
+        with self._log.rows(scope.id) as rows:
+            found = rows.between(after, through)
+            wanted, known = self._texts(rows, found), self._reusable(rows, found)
+        made = self._encode(wanted, known)
+        self._failures = 0
+
+        def save(rows: ScopeRows) -> None:
+            erased = derived.save_encodings(rows, self.space.id, after, through, made)
+            derived.rewind_followers(rows, self.projection, after)  # They may have damaged ones.
+            if late := [text for (seq, _), text in wanted.items() if seq in erased]:
+                self.encoder.evict(lambda: late)
+
+        return Step(through, save)
+
+    def _texts(self, rows: ScopeRows, found: list[Row]) -> dict[tuple[int, int], str]:
+        return {
+            (event.seq, part): passage.text
+            for event in decode(rows, found)
+            for part, passage in enumerate(passages(event))
+            if is_encoded(event, passage, self._everything)
+        }
+
+    def _reusable(self, rows: ScopeRows, found: list[Row]) -> dict[bytes, bytes]:
+        """The output that these events had before a rebuild, or in their previous version."""
+        runs = [(found[0].seq - 1, found[-1].seq)] if found else []
+        for tag in {row.key_tag for row in found if row.kind == "document"} - {None}:
+            versions = rows.where(key_tag=tag, last=len(found) + 1)
+            earlier = [row.seq for row in versions if row.seq < found[0].seq]
+            runs += [(seq - 1, seq) for seq in earlier[-1:]]
+        return {
+            stored.digest[:-4]: stored.body
+            for run in runs
+            for _, stored in derived.encodings(rows, self.space.id, *run)
+            if is_sound(stored.body, self.space.dimensions) and isinstance(stored.digest, bytes)
+            if stored.digest[-4:] == _checksum(stored.body)
+        }
+
+    def _encode(
+        self, wanted: dict[tuple[int, int], str], known: dict[bytes, bytes]
+    ) -> list[StoredEncoding]:
+        digests = {text: text_digest(self.encoder.name, text) for text in wanted.values()}
+        missing = [text for text, digest in digests.items() if digest not in known]
+        for start in range(0, len(missing), _TEXTS_A_CALL):
+            if self.stopped:
+                raise StoreError("The memory was closed while it was encoding.")
+            for text, body in self._call(missing[start : start + _TEXTS_A_CALL]).items():
+                if not is_sound(body, self.space.dimensions):
+                    raise self._changed_length()
+                known[digests[text]] = body
+        return [
+            StoredEncoding(*place, digests[text] + _checksum(made), made)
+            for place, text in wanted.items()
+            if (made := known.get(digests[text]))
+        ]
+
+    def _call(self, texts: Sequence[str]) -> dict[str, bytes]:
+        if self._failures < _FAILURES_BEFORE_SINGLES:
+            return dict(zip(texts, self.encoder.encode(texts), strict=True))
+        # One text that the embedder always refuses must not hold up all that come after it.
+        made = {}
+        for text in texts:
+            try:
+                [made[text]] = self.encoder.encode([text])
+            except EmbedderError:
+                self.encoder.encode(["Does the embedder work at all?"])
+                try:
+                    [made[text]] = self.encoder.encode([text])
+                except EmbedderError as error:
+                    _logger.warning("One text is left to the word index until rebuild(). %s", error)
+        return made
+
+    def _carry_on_without(self, error: EmbedderError) -> None:
+        if self.encoder.local:
+            self._unavailable_until = time.monotonic() + _SECONDS_BETWEEN_FETCHES
+        if not self._warned:
+            self._warned = True
+            _logger.warning("everwhen is recalling by words alone. %s", error)
+
+    def _changed_length(self) -> EmbedderError:
+        return EmbedderError(
+            f"The embedder {self.encoder.name} gave vectors of {self.space.dimensions} numbers at "
+            "first, and now gives another length. All its vectors must have one length."
+        )
+
+
+def _checksum(body: bytes) -> bytes:
+    """Keeps a rebuild from reusing an encoding that has rotted."""
+    return zlib.crc32(body).to_bytes(4)

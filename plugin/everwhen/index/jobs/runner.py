@@ -1,0 +1,75 @@
+"""What every background job shares: a lease on the scope, and a saved position in its log."""
+
+import math
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+from everwhen.log import derived
+from everwhen.log.chain import Scope
+from everwhen.log.event_log import EventLog, ScopeRows
+
+
+class Step(NamedTuple):
+    """How far some work came. `save` stores its output, and may refuse the step with False."""
+
+    through: int
+    save: Callable[[ScopeRows], object] | None = None
+
+
+class Job:
+    """Reads each scope from its saved position. Workers in any number of processes share it."""
+
+    lease: str
+    exit_seconds = 1.5  # How long the interpreter's exit waits for a step.
+
+    def __init__(self, log: EventLog) -> None:
+        self._log = log
+        self.stopped = False
+
+    @property
+    def projection(self) -> str:
+        """The name under which its positions are saved."""
+        raise NotImplementedError
+
+    @property
+    def leader(self) -> str | None:
+        """The projection whose output it reads, and so never overtakes."""
+        return None
+
+    def work(self, scope: Scope, after: int, head: int) -> Step:
+        """Process some of the events after one, up to `head`."""
+        raise NotImplementedError
+
+    def behind(self) -> dict[int, int]:
+        """The id and head of each scope that has unread events."""
+        projection, leader = self.projection, self.leader
+        with self._log.database.read() as db:
+            return derived.behind(db, projection, leader)
+
+    def step(self, scope_id: int, head: int) -> bool | None:
+        """Read some more. True once `head` is reached, and None if another worker is at it."""
+        projection, leader = self.projection, self.leader
+        with self._log.database.lease(self.lease, scope_id) as ours:
+            with self._log.rows(scope_id) as rows:
+                scope, after = rows.scope, derived.position(rows, projection)
+                head = min(head, derived.position(rows, leader)) if leader else head
+            if after >= head or not ours:
+                return after >= head or None
+            through, save = self.work(scope, after, head)
+            with self._log.beside(scope) as rows:
+                is_refused = save is not None and save(rows) is False
+                # If the position has moved, a rebuild has begun.
+                if not is_refused and derived.position(rows, projection) == after:
+                    derived.set_position(rows, projection, through)
+        return through >= head and not is_refused
+
+    def finish(self, backlog: dict[int, int] | None = None, patience: float = math.inf) -> None:
+        """Catch up in this thread, sharing the work with any other worker."""
+        backlog = self.behind() if backlog is None else backlog
+        deadline = time.monotonic() + patience
+        while backlog and time.monotonic() < deadline:
+            outcomes = {scope: self.step(scope, head) for scope, head in backlog.items()}
+            backlog = {scope: backlog[scope] for scope, done in outcomes.items() if not done}
+            if backlog and False not in outcomes.values():
+                time.sleep(0.005)

@@ -1,0 +1,1 @@
+"""One scope's records and words in memory, and the cache of loaded scopes."""

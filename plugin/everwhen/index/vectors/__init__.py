@@ -1,0 +1,1 @@
+"""Find the vectors near a question: by an exact scan, or with Chroma."""

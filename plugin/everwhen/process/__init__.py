@@ -1,0 +1,1 @@
+"""What threads, forks and processes must agree on."""

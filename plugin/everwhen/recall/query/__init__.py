@@ -1,0 +1,1 @@
+"""The request, and what it asks of one scope: terms, identifiers, names and times."""

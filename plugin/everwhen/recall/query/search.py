@@ -1,0 +1,144 @@
+"""A question as it applies to one scope: all that candidates and signals start from."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from everwhen.index.embedding.encoding import Floats, QuestionEncoding
+from everwhen.index.projections import Projections
+from everwhen.index.scope.scope_index import ScopeIndex
+from everwhen.index.vectors.vector_table import VectorIndex, VectorTable
+from everwhen.log import derived
+from everwhen.recall.query.anchors import Anchors, find_anchors
+from everwhen.recall.query.hops import Reach, walk
+from everwhen.recall.query.names import Entities, find_entities, find_speakers
+from everwhen.recall.query.question import Question, read_question
+from everwhen.recall.query.request import Request
+from everwhen.recall.query.terms import TYPO_SHARE, Term, find_terms
+from everwhen.recall.query.token_match import AskedTokens, asked_tokens
+from everwhen.recall.query.view import View
+from everwhen.text.english.questions import SMALL_TALK, SPEECH, VAGUE
+
+_SMALL_BACKLOG = 32
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """A question's encoding, and the scope's vectors to compare it with."""
+
+    question: QuestionEncoding
+    table: VectorTable
+    zero: float  # The cosine that this embedder gives to unrelated texts.
+    index: VectorIndex
+
+
+@dataclass(frozen=True)
+class Search:
+    """`read_encodings` fetches stored token states by their ids."""
+
+    question: Question
+    view: View
+    terms: list[Term]
+    anchors: Anchors
+    speakers: list[str]
+    entities: Entities
+    reached: dict[int, Reach]
+    meaning: Meaning | None
+    tokens: AskedTokens | None
+    read_encodings: Callable[[list[int]], dict[int, bytes]]
+
+    @cached_property
+    def trusts(self) -> Floats:
+        """What a match of each term is worth, as a share of the whole question."""
+        total = sum(term.weight for term in self.terms) or 1
+        trusts = [term.weight * (TYPO_SHARE if term.is_typo else 1) for term in self.terms]
+        return np.array(trusts, np.float32) / total
+
+    @cached_property
+    def session_counts(self) -> Floats:
+        """How often each term is in each thread."""
+        index = self.view.index
+        size = len(index.thread_length.values)
+        counts = np.zeros((len(self.terms), size), np.float32)
+        for line, term in zip(counts, self.terms, strict=True):
+            line += np.bincount(index.thread.values[term.rows], term.counts, size)
+        return counts
+
+    @property
+    def is_answered(self) -> bool:
+        """Whether a fact holds all that is asked."""
+        return any(reach.asked and reach.explains > 0.99 for reach in self.reached.values())
+
+    @property
+    def is_small_talk(self) -> bool:
+        """Whether it has only the words of a greeting, a thank-you or the like."""
+        return not self.question.is_inquiry and all(t.word in SMALL_TALK for t in self.terms)
+
+    @property
+    def is_recap(self) -> bool:
+        """Whether it asks for whatever was said or done: "what did we discuss today?"."""
+        words = {term.word for term in self.terms} - self.question.date_words
+        is_open = bool(self.question.periods) or not words or not SPEECH.isdisjoint(words)
+        return self.question.is_inquiry and is_open and not words - SMALL_TALK - SPEECH - VAGUE
+
+
+class Searcher:
+    """One request, which may be run against several scopes. Its question is encoded once."""
+
+    def __init__(self, projections: Projections, request: Request) -> None:
+        self._projections = projections
+        self._request = request
+        self.question = read_question(request)
+
+    def search(self, index: ScopeIndex) -> Search:
+        """What the request asks of a scope."""
+        question = self.question
+        view = View(index, self._request, question)
+        terms = find_terms(question, index)
+        anchors = find_anchors(question, index)
+        entities = find_entities(question, terms, anchors, index)
+        meaning = self._meaning(index)
+        return Search(
+            question=question,
+            view=view,
+            terms=terms,
+            anchors=anchors,
+            speakers=find_speakers(question, terms, index),
+            entities=entities,
+            reached=walk(entities, terms, view),
+            meaning=meaning,
+            tokens=asked_tokens(meaning.question, terms) if meaning else None,
+            read_encodings=self._encodings,
+        )
+
+    def prepare(self, scope: str) -> None:
+        """Do the slow parts before the scope is locked, so that other threads can go on."""
+        job = self._projections.encoding
+        if job is not None and job.encoder.local and self._uses_vectors:
+            self._projections.encode_leftovers(scope, _SMALL_BACKLOG)
+        _ = self._encoded
+
+    @cached_property
+    def _uses_vectors(self) -> bool:
+        # The default model knows only English, and would drag other languages below their words.
+        job = self._projections.encoding
+        return job is not None and (self.question.is_english or not job.encoder.local)
+
+    @cached_property
+    def _encoded(self) -> QuestionEncoding | None:
+        job = self._projections.encoding
+        return job.question(self.question.text) if job and self._uses_vectors else None
+
+    def _meaning(self, index: ScopeIndex) -> Meaning | None:
+        job, encoded = self._projections.encoding, self._encoded
+        if job is None or encoded is None:
+            return None
+        table = self._projections.scopes.load_vectors(index, job.space)
+        zero = min(max(float(encoded.vector @ job.space.unrelated), 0), 0.9)
+        return Meaning(encoded, table, zero, self._projections.vectors) if len(table) else None
+
+    def _encodings(self, ids: list[int]) -> dict[int, bytes]:
+        with self._projections.log.database.read() as db:
+            return derived.encoding_bodies(db, ids)

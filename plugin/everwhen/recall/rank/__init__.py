@@ -1,0 +1,1 @@
+"""Candidates, signals and weights. A ranking is final once made."""

@@ -1,0 +1,1 @@
+"""Every English word list and phrase: dates, statements, remarks and questions."""

@@ -1,6 +1,0 @@
-"""Find what speakers clearly say about themselves, as changes to their facts."""
-
-from everwhen.text.statements.finding import Statement, find_statements
-from everwhen.text.statements.predicates import predicate_words
-
-__all__ = ["Statement", "find_statements", "predicate_words"]
