@@ -119,15 +119,17 @@ class Memory:
 
     def add_messages(
         self,
-        messages: Iterable[Mapping[str, Any]],
+        messages: Iterable[object],
         *,
         session: str | None = None,
         at: When | None = None,
     ) -> list[Event]:
-        """Remember OpenAI-style messages in one transaction.
+        """Remember messages in one transaction.
 
-        Each has `role`, and may have `content`, `name`, `tool_calls`, `tool_call_id`, `id` (its
-        key), `at` and `metadata`. Blank and forgotten ones are left out of the result.
+        Each is a dict or an object of OpenAI, Anthropic, Gemini, LangChain or LlamaIndex. A dict
+        has `role`, and may have `content`, `name`, `tool_calls`, `tool_call_id`, `id` (its key),
+        `at` and `metadata`. A tool's result becomes a message of its own, whatever role it came
+        under. Blank and forgotten ones are left out of the result.
         """
         return self._writer.add_messages(messages, session=session, at=at)
 

@@ -43,7 +43,7 @@ def test_only_the_text_of_content_blocks_is_kept(memory, tmp_path):
         {"type": "thinking", "thinking": "hiddenthought"},
         {"type": "text", "text": "Here is the harbour."},
         {"type": "image_url", "image_url": {"url": "data:image/png;base64,iVBORw0KGgo"}},
-        {"type": "tool_result", "content": [{"type": "text", "text": "It is foggy."}]},
+        {"type": "text", "text": "It is foggy."},
     ]
     memory.add_messages([{"role": "assistant", "content": blocks}])
     memory.export(tmp_path / "all")

@@ -7,7 +7,8 @@ from itertools import islice
 from typing import Any
 
 from everwhen.ingest.cleaning import Cleaner
-from everwhen.ingest.messages import is_blank, message_payload
+from everwhen.ingest.messages import is_blank, message_payload, message_payloads
+from everwhen.ingest.tool_results import LOOK_BACK, mark_results, unmarked
 from everwhen.log import chain
 from everwhen.log.chain import Payload, Scope
 from everwhen.log.event_log import EventLog, Transaction
@@ -53,7 +54,7 @@ class Writer:
 
     def add_messages(
         self,
-        messages: Iterable[Mapping[str, Any]],
+        messages: Iterable[object],
         *,
         session: str | None = None,
         at: When | None = None,
@@ -62,6 +63,8 @@ class Writer:
         payloads = self._payloads(messages, checks.optional_name(session, "session"), at)
         if not payloads:
             return []
+        journal = Journal(self._log, self._scope)
+        mark_results(payloads, lambda: journal.events("message", session, None, False, LOOK_BACK))
         with self._transaction() as transaction:
             events = [_append_once(transaction, "message", payload) for payload in payloads]
         return [event for event in events if event.kind == "message"]
@@ -189,14 +192,15 @@ class Writer:
         _check_batch(len(listed), sum(len(one) for one in contents if isinstance(one, str)))
         for number, message in enumerate(listed):
             try:
-                payload = message_payload(message, self._cleaner, session, default_at)
+                found = message_payloads(message, self._cleaner, session, default_at)
             except InvalidArgumentError as error:
                 raise InvalidArgumentError(f"messages[{number}]: {error}") from None
-            size += len(payload["text"])
-            size += sum(len(call["arguments"]) for call in payload.get("tool_calls", ()))
+            for payload in found:
+                size += len(payload["text"])
+                size += sum(len(call["arguments"]) for call in payload.get("tool_calls", ()))
+                if not is_blank(payload):
+                    payloads.append(payload)
             _check_batch(len(listed), size)
-            if not is_blank(payload):
-                payloads.append(payload)
         return payloads
 
     def _claim(self, op: str, subject: str, predicate: str, value: str | None, at: int) -> Payload:
@@ -251,5 +255,5 @@ def _append_once(transaction: Transaction, kind: str, payload: Payload) -> Event
 
 def _content(payload: Payload, kind: str) -> object:
     """A retry has another time but the same content. In an item, even 1 and True differ."""
-    timeless = payload | {"at": None}
+    timeless = unmarked(payload) | {"at": None}
     return chain.encode_payload(timeless) if kind == "item" else timeless

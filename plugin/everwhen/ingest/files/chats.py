@@ -1,8 +1,9 @@
 """Check a file's turns, put them in order, and store them one conversation at a time."""
 
 import itertools
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -10,6 +11,7 @@ from everwhen.ingest.files.identity import Said, identify
 from everwhen.ingest.files.timestamps import in_utc, read_times
 from everwhen.ingest.files.turns import BadFileError, Turn
 from everwhen.ingest.messages import is_blank
+from everwhen.ingest.shapes import plain_messages
 from everwhen.ingest.writer import Writer
 from everwhen.model import checks, limits
 from everwhen.model.errors import InvalidArgumentError
@@ -26,8 +28,12 @@ def store_turns(
     """
     chats: dict[str | int, list[_Row]] = defaultdict(list)
     for turn, at in zip(turns, read_times(turns, day_first), strict=True):
-        if said := _checked(writer, turn, at):
-            chats[turn.chat].append((turn, said, at))
+        try:
+            for piece in _pieces(turn, Counter()):
+                if said := _checked(writer, piece, at):
+                    chats[turn.chat].append((piece, said, at))
+        except InvalidArgumentError as error:
+            raise BadFileError(str(error), turn.place) from None
     if not chats:
         raise BadFileError("it holds no messages.")
     done, total = 0, sum(map(len, chats.values()))
@@ -42,13 +48,15 @@ def store_turns(
     return total
 
 
+def _pieces(turn: Turn, left_out: Counter[str]) -> list[Turn]:
+    messages = plain_messages({**turn.message, "id": turn.id}, left_out)
+    return [replace(turn, id=message.pop("id"), message=message) for message in messages]
+
+
 def _checked(writer: Writer, turn: Turn, at: datetime | None) -> Said | None:
-    try:
-        if isinstance(turn.chat, str):
-            checks.name(turn.chat, "session")
-        payload = writer.check(turn.message)
-    except InvalidArgumentError as error:
-        raise BadFileError(str(error), turn.place) from None
+    if isinstance(turn.chat, str):
+        checks.name(turn.chat, "session")
+    payload = writer.check(turn.message)
     if is_blank(payload):
         return None
     calls = "".join(f"{call['name']}{call['arguments']}" for call in payload.get("tool_calls", ()))
