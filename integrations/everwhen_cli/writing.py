@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -72,6 +73,10 @@ def import_files(
     encoding: Annotated[
         str | None, typer.Option(help="The files' encoding, such as cp1252, if it is unclear.")
     ] = None,
+    scope_by: Annotated[
+        str | None,
+        typer.Option(metavar="FIELD", help="A field, such as user_id, that names each scope."),
+    ] = None,
     no_wait: NoWait = False,
     as_json: AsJson = False,
 ) -> None:
@@ -80,7 +85,13 @@ def import_files(
     for path in paths:
         with _progress_bar(path) as progress:
             reports.append(
-                memory.import_files(path, day_first=day_first, encoding=encoding, progress=progress)
+                memory.import_files(
+                    path,
+                    day_first=day_first,
+                    encoding=encoding,
+                    progress=progress,
+                    scope_by=scope_by,
+                )
             )
     total = ImportReport(
         files=sum(report.files for report in reports),
@@ -88,11 +99,15 @@ def import_files(
         unchanged=sum(report.unchanged for report in reports),
         skipped={name: why for report in reports for name, why in report.skipped.items()},
         encodings={name: used for report in reports for name, used in report.encodings.items()},
+        left_out=sum((Counter(report.left_out) for report in reports), Counter()),
     )
     for name, used in total.encodings.items():
         terminal.note(f"Read {name} as {used}. If that is wrong, pass --encoding.")
     for name, why in total.skipped.items():
         terminal.note(f"Skipped {name}: {why}", style="yellow")
+    if total.left_out:
+        kinds = ", ".join(f"{kind} ({count:,})" for kind, count in total.left_out.items())
+        terminal.note(f"Left out: {kinds}.")
     if as_json:
         terminal.result_json(total)
     else:
@@ -101,6 +116,8 @@ def import_files(
             f"Read {counted(total.files, 'file')}: {counted(total.written, 'record')} written, "
             f"{total.unchanged:,} unchanged{skipped}."
         )
+    if total.skipped and not total.files:
+        raise InvalidArgumentError("Every file was skipped, so nothing was imported.")
     _encode(memory, no_wait)
 
 

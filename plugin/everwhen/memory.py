@@ -170,11 +170,13 @@ class Memory:
         day_first: bool | None = None,
         encoding: str | None = None,
         progress: Callable[[int, int], None] | None = None,
+        scope_by: str | None = None,
     ) -> ImportReport:
         """Remember the chats and documents in a file or folder, writing only what changed.
 
         An export is restored. `day_first` settles dates such as 03/04/2025, and `encoding` a file
         whose encoding is unclear. `progress` is called with the bytes done and their total.
+        `scope_by` names a field, such as "user_id", whose value is each message's scope.
         """
         from everwhen.ingest.files import import_path
 
@@ -185,6 +187,8 @@ class Memory:
             day_first=day_first,
             encoding=encoding,
             progress=progress,
+            scope_by=scope_by,
+            writer_of=self._store.writer,
         )
 
     def set_fact(

@@ -74,6 +74,26 @@ def test_import_asks_about_an_ambiguous_date_and_takes_the_answer(memory, words,
     assert [(event.text, event.at.month) for event in memory.events()] == [("Привет", month)]
 
 
+def test_import_of_a_folder_with_nothing_importable_fails_with_the_reasons(words, tmp_path):
+    (tmp_path / "photos").mkdir()
+    (tmp_path / "photos" / "a.png").write_bytes(b"PNG")
+
+    outcome = words("import", "photos")
+
+    assert outcome.status == 1
+    assert "a.png: this kind of file is not supported" in outcome.err
+
+
+def test_import_gives_each_user_a_scope_and_says_what_it_left_out(memory, words, tmp_path):
+    rows = [{"user_id": name, "role": "user", "content": "Hi"} for name in ("ana", "ben")]
+    (tmp_path / "chat.json").write_text(json.dumps([*rows, None]))
+
+    outcome = words("import", "chat.json", "--scope-by", "user_id")
+
+    assert memory.scopes() == ["ana", "ben"]
+    assert "Left out: unreadable message (1)." in outcome.err
+
+
 def test_import_of_a_missing_file_makes_no_store(words, folder):
     assert words("import", "missing.json").status == 2
     assert not folder.exists()

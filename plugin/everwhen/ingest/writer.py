@@ -168,6 +168,19 @@ class Writer:
         """The current revision of every message of a session."""
         return Journal(self._log, self._scope).events("message", session, None, True, None)
 
+    def last_key(self, session: str) -> str | None:
+        """The key of a session's newest message."""
+        newest = Journal(self._log, self._scope).events("message", session, None, False, 1)
+        return newest[0].key if newest else None
+
+    def has_key(self, session: str, key: str) -> bool:
+        """Whether a message has this key, or had it and was forgotten."""
+        with self._log.read(self._scope) as rows:
+            if rows is None:
+                return False
+            tag = chain.key_tag(rows.scope.secret, "message", session, key)
+            return bool(rows.where(key_tag=tag, last=1))
+
     def check(self, message: Mapping[str, Any]) -> Payload:
         """A message as it would be stored. Nothing is written."""
         return message_payload(message, self._cleaner, None, 0)

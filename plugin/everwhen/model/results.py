@@ -98,7 +98,8 @@ class ImportReport(_Result):
     """What an import did.
 
     `skipped` maps each file that was passed over to the reason, and `encodings` each file that was
-    not UTF-8 to the encoding in which it was read.
+    not UTF-8 to the encoding in which it was read. `left_out` counts, by kind, what the files that
+    were read held and the memory does not, such as reasoning or lines of an unknown type.
     """
 
     files: int
@@ -106,3 +107,4 @@ class ImportReport(_Result):
     unchanged: int
     skipped: dict[str, str] = Field(default_factory=dict)
     encodings: dict[str, str] = Field(default_factory=dict)
+    left_out: dict[str, int] = Field(default_factory=dict)

@@ -1,6 +1,7 @@
 """Write files and import them."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -19,6 +20,12 @@ def write(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def samples():
+    """The text of a model-written sample."""
+    return lambda name: (Path(__file__).with_name("samples") / name).read_text("utf-8")
 
 
 @pytest.fixture

@@ -23,6 +23,12 @@ def test_a_document_is_cited_by_its_path_in_the_folder_and_no_absolute_path(
     assert tmp_path.name not in str(memory.events())
 
 
+def test_a_document_takes_the_date_in_its_front_matter(memory, write):
+    memory.import_files(write("a.md", '---\ndate: 2020-01-02\nupdated: "2021-03-04"\n---\nBees.'))
+
+    assert memory.events()[0].at.date().isoformat() == "2021-03-04"
+
+
 def test_an_edit_is_a_new_version_however_the_file_is_reached(memory, write):
     memory.import_files(write("a/notes.txt", "one").parents[1])
 

@@ -35,7 +35,7 @@ def zipped(members):
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, value in members.items():
-            archive.writestr(name, json.dumps(value))
+            archive.writestr(name, value if isinstance(value, bytes) else json.dumps(value))
     return data.getvalue()
 
 
@@ -50,6 +50,30 @@ def test_chatgpt_gives_the_current_branch_without_reasoning_or_images(load, curr
         ("assistant", "Go in May.", 1700000090.5),
     ]
     assert {turn.session for turn in turns} == {"c1"}
+
+
+def test_chatgpt_leaves_out_citation_markers_and_reasoning_and_counts_it(memory, write):
+    conversation = chatgpt()
+    conversation["mapping"] |= {
+        "g": node("f", "assistant", "Let me think", channel="analysis"),
+        "h": node(
+            "g",
+            "assistant",
+            'See \ue200entity\ue202["city","Porto"]\ue201.'
+            "\ue200cite\ue202turn0search1\ue201【4:0†a】",
+        ),
+    }
+
+    report = memory.import_files(write("c.json", [conversation | {"current_node": "h"}]))
+
+    assert [turn.text for turn in memory.events()][-2:] == ["Go in May.", "See Porto."]
+    assert report.left_out == {"abandoned branch": 1, "hidden message": 1, "reasoning": 2}
+
+
+def test_an_archive_inside_the_archive_is_read(load):
+    inner = zipped({"conversations.json": [chatgpt()]})
+
+    assert len(load("export.zip", zipped({"Conversations.zip": inner, "Files.zip": b"no"}))) == 4
 
 
 def test_a_tree_with_a_loop_is_refused(refusal):
@@ -119,6 +143,54 @@ def test_claude_gives_the_current_branch_when_it_marks_one(load):
     assert [turn.text for turn in turns] == ["a", "new"]
 
 
+def test_claude_gives_the_latest_branch_and_reads_past_a_null_message(memory, write):
+    links = [("a", "root"), ("b", "a"), ("old", "b"), ("re", "old"), ("new", "b"), ("z", "null")]
+    messages = [
+        {"uuid": name, "parent_message_uuid": parent, "sender": "human", "text": name}
+        | {"created_at": f"2025-03-01T10:0{minute}:00Z"}
+        for minute, (name, parent) in enumerate(links)
+    ]
+    messages.insert(5, None)
+
+    report = memory.import_files(write("c.json", [{"uuid": "c", "chat_messages": messages}]))
+
+    assert [turn.text for turn in memory.events()] == ["a", "b", "new", "z"]
+    assert report.left_out == {"abandoned branch": 2, "unreadable message": 1}
+
+
+def test_llamaindexs_chat_store_is_read(memory, write):
+    li = pytest.importorskip("llama_index.core.base.llms.types")
+    call = li.ToolCallBlock(tool_call_id="c1", tool_name="sky", tool_kwargs={"city": "Oslo"})
+    messages = [
+        li.ChatMessage("Weather?"),
+        li.ChatMessage(role="assistant", blocks=[call]),
+        li.ChatMessage("Rain", role="tool", additional_kwargs={"tool_call_id": "c1"}),
+    ]
+    store = {"ana": [one.model_dump(mode="json") for one in messages]}
+    store["ben"] = [{"role": "user", "content": "Hi", "additional_kwargs": {}}]
+    path = write("chat_store.json", {"store": store, "class_name": "SimpleChatStore"})
+
+    memory.import_files(path)
+
+    assert [(turn.session, turn.role, turn.text) for turn in memory.events()] == [
+        ("ana", "user", "Weather?"),
+        ("ana", "assistant", 'sky({"city": "Oslo"})'),
+        ("ana", "tool", "Rain"),
+        ("ben", "user", "Hi"),
+    ]
+    assert memory.import_files(path, scope_by="key").written == 4
+
+
+def test_mem0s_memories_keep_their_ids_times_and_metadata(load, samples):
+    turns = load("mem0.json", samples("mem0.json"))
+
+    assert [(turn.role, turn.text, turn.at.month) for turn in turns] == [
+        ("assistant", "Suggested the café on Rua Nova", 3),
+        ("user", "Is allergic to kiwi", 4),
+    ]
+    assert (turns[1].key, turns[1].metadata) == ("m-1", {"topic": "food", "user_id": "ana"})
+
+
 @pytest.mark.parametrize("form", ["messages_to_dict", "dumpd", "model_dump"])
 def test_what_langchain_itself_serialises_is_read(load, form):
     lc = pytest.importorskip("langchain_core.messages")
@@ -142,7 +214,7 @@ def test_what_langchain_itself_serialises_is_read(load, form):
         ("assistant", None, 'sky({"city": "Oslo"})'),
         ("tool", None, "Rain"),
         ("assistant", None, "It rains."),
-        ("user", "critic", "Too short."),
+        ("assistant", "critic", "Too short."),
     ]
     assert turns[3].data["tool_call_id"] == "c1"
 

@@ -7,6 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from everwhen import InvalidArgumentError
+from tests.ingest.test_message_shapes import CALLED
+from tests.ingest.test_message_shapes import SHAPES as MESSAGE_SHAPES
 
 CHAT = [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello"}]
 SHAPES = {
@@ -40,6 +42,30 @@ def test_each_shape_gives_the_same_turns_in_one_session(load, content):
 
     assert [{"role": turn.role, "content": turn.text} for turn in turns] == CHAT
     assert turns[0].session == turns[1].session
+
+
+@pytest.mark.parametrize("shape", MESSAGE_SHAPES.values(), ids=MESSAGE_SHAPES)
+def test_a_file_takes_every_shape_that_add_messages_does(load, shape):
+    messages = json.dumps(shape(), default=lambda one: one.model_dump(mode="json"))
+
+    call, result = load("chat.json", messages)
+
+    assert (call.role, call.text) == ("assistant", CALLED)
+    assert (result.role, result.metadata["tool"]) == ("tool", "fetch")
+
+
+def test_what_is_left_out_is_counted(memory, write):
+    blocks = ["Hi", {"type": "image"}, {"type": "smell"}]
+
+    report = memory.import_files(write("chat.json", [{"role": "user", "content": blocks}, None]))
+
+    assert report.left_out == {"media": 1, "unknown block 'smell'": 1, "unreadable message": 1}
+
+
+def test_an_unknown_sharegpt_role_is_not_the_user(load):
+    [turn] = load("chat.json", [{"from": "bing", "value": "I live in Oslo."}])
+
+    assert (turn.role, turn.speaker) == ("assistant", "bing")
 
 
 def test_a_wrapper_lends_its_id_and_time(load):
@@ -81,7 +107,8 @@ def test_a_bad_line_is_named_and_no_session_of_its_file_is_written(refusal, line
 
 NAMES = (
     "role content text id at session name messages message mapping parent current_node author "
-    "parts chat_messages uuid sender attachments lc kwargs type data tool_calls metadata"
+    "parts chat_messages uuid sender attachments lc kwargs type data tool_calls metadata "
+    "user_id memory store participants thread_path date_unixtime date from value blocks ts"
 ).split()
 VALUES = st.recursive(
     st.sampled_from([None, True, 1, 1e300, "", "user", "human", "id", "2025-01-01", "\ud800\0"]),

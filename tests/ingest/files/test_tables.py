@@ -58,8 +58,12 @@ def test_a_reply_is_not_put_in_the_mouth_of_the_user_whom_it_is_for(load):
     assert [turn.speaker for turn in turns] == ["ana", None]
 
 
-def test_a_prompt_and_its_response_are_two_turns(load):
-    turns = load("chat.csv", "Prompt,Response\nHi,Hello\n")
+@pytest.mark.parametrize(
+    "header",
+    ["Prompt,Response", "user_input,ai_output", "User Query,Bot Reply", "message,response"],
+)
+def test_a_prompt_and_its_response_are_two_turns(load, header):
+    turns = load("chat.csv", f"{header}\nHi,Hello\n")
 
     assert [(turn.role, turn.text) for turn in turns] == [("user", "Hi"), ("assistant", "Hello")]
 

@@ -1,12 +1,17 @@
 """Give each document file a source: the one it had, the one it moved from, or a free one."""
 
+import contextlib
 import hashlib
 import itertools
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 from pathlib import Path
 
+from everwhen.ingest.files.timestamps import read_time
+from everwhen.ingest.files.turns import BadFileError
 from everwhen.ingest.writer import Writer
 from everwhen.model.events import Event
 
@@ -15,6 +20,11 @@ from everwhen.model.events import Event
 _PATH, _INODE = "import_path", "import_inode"
 _MOST_TWINS = 50
 _MOST_FOLDERS_ADDED = 2
+
+_FRONT_MATTER = re.compile(r"(---|\+\+\+)\n(.*?)\n\1(?:\n|\Z)", re.DOTALL)
+_FIELD = re.compile(r"^(\w+) ?[:=](.+)$", re.MULTILINE)
+_DATE_NAMES = ("updated", "lastmod", "modified", "date", "created")
+_LONGEST_FRONT_MATTER = 10_000
 
 
 class Shelf:
@@ -51,7 +61,9 @@ class Shelf:
                 return
 
     def _add(self, text: str, source: str, marks: dict[str, str], old: str | None) -> None:
-        event = self._writer.add_document(text, source=source, metadata=marks, renamed_from=old)
+        event = self._writer.add_document(
+            text, source=source, at=_stated_date(text), metadata=marks, renamed_from=old
+        )
         if old:
             del self._by_source[old]
         self._by_source[source] = self._by_path[marks[_PATH]] = event
@@ -65,6 +77,16 @@ class Shelf:
             if not was.exists() if was else inode and inode == twin.metadata.get(_INODE):
                 return twins.pop(index)
         return None
+
+
+def _stated_date(text: str) -> datetime | None:
+    """The date in a document's front matter. A file's own time says only when it was copied."""
+    front = _FRONT_MATTER.match(text[:_LONGEST_FRONT_MATTER])
+    stated = {name.lower(): value for name, value in _FIELD.findall(front[2] if front else "")}
+    for name in _DATE_NAMES:
+        with contextlib.suppress(KeyError, BadFileError):
+            return read_time(stated[name].strip("\"' "), None)
+    return None
 
 
 def _sources(file: Path, name: str) -> Iterator[str]:

@@ -39,6 +39,12 @@ class Fields:
         """Whether any of the names is there, even with a blank value."""
         return not self.left.keys().isdisjoint(names)
 
+    def labels(self) -> dict[str, tuple[str, Any]]:
+        """The fields, and those of their metadata, that might say whose the record is."""
+        inner = _parsed(self.left.get("metadata", ("", None))[1])
+        every = (Fields(inner, self.place).left if isinstance(inner, dict) else {}) | self.left
+        return {key: pair for key, pair in every.items() if isinstance(pair[1], str | int | float)}
+
     def take(self, names: Iterable[str]) -> Any:
         """The first value that isn't blank."""
         for name in names:
@@ -65,7 +71,7 @@ class Fields:
 
 def read_record(fields: Fields, chat: str | int, when: object = None) -> list[Turn]:
     """One turn, or two for a prompt and its response. `chat` and `when` are the defaults."""
-    pair = None if text_names(fields.left) else pair_names(fields.left)
+    labels, pair = fields.labels(), pair_names(fields.left)
     if pair:
         messages = [
             {"role": role, "content": _content(fields.take([name]), fields.place)}
@@ -80,13 +86,15 @@ def read_record(fields: Fields, chat: str | int, when: object = None) -> list[Tu
     if metadata:
         messages = [{**message, "metadata": metadata} for message in messages]
     return [
-        Turn(fields.place, message, chat, own_id and own_id + suffix, when)
+        Turn(fields.place, message, chat, own_id and own_id + suffix, when, labels)
         for message, suffix in zip(messages, ("", ":reply"), strict=False)
     ]
 
 
 def _message(fields: Fields) -> dict[str, Any]:
     texts = text_names(fields.left)
+    is_sharegpt = texts == ["value"] and not fields.has(ROLE)
+    sender = fields.left.get("from", ("", None))[1]
     if not fields.has([*texts, "toolcalls", "functioncall"]):
         names = ", ".join(shown(name) for name, _ in list(fields.left.values())[:8]) or "none"
         raise BadFileError(
@@ -103,6 +111,8 @@ def _message(fields: Fields) -> dict[str, Any]:
     if answered := fields.label(["toolcallid"]):
         message["tool_call_id"] = answered
     message["role"], speaker = _role_and_speaker(fields)
+    if is_sharegpt and speaker and message["role"] == "user" and sender == speaker:
+        message["role"] = "assistant"  # ShareGPT's "from" is a role, here one that is not known.
     return {**message, "name": speaker} if speaker else message
 
 
@@ -111,15 +121,7 @@ def _content(value: Any, place: str) -> Any:
         if "text" not in value and "parts" not in value and "type" not in value:
             raise BadFileError("the content must be text or a list of blocks.", place)
         value = value.get("parts", [value])
-    if not isinstance(value, list):
-        return None if value is None else str(value).strip()
-    # Gemini's parts, and bare strings, have no type.
-    blocks = [{"text": block} if isinstance(block, str) else block for block in value]
-    return [
-        {"type": "text", **block} if isinstance(block, dict) and "text" in block else block
-        for block in blocks
-        if not (isinstance(block, dict) and block.get("thought"))
-    ]
+    return value if value is None or isinstance(value, list) else str(value).strip()
 
 
 def _role_and_speaker(fields: Fields) -> tuple[str, str | None]:

@@ -44,13 +44,18 @@ def identify(session: str | None, turns: Sequence[Said], stored: _Stored) -> tup
     return session, _own_ids_if_free(turns, own, keys, stored(session))
 
 
+def content_key(turn: Said) -> str:
+    """The key of a turn that has no id of its own."""
+    return _digest("\0".join(map(str, turn)))
+
+
 def _own_id(turn: Said) -> str | None:
     return turn.id if turn.id and len(turn.id) <= _LONGEST_ID else None
 
 
 def _key(turn: Said) -> str:
     own = _own_id(turn)
-    return own if own and _UNIQUE_ID.search(own) else _digest("\0".join(map(str, turn)))
+    return own if own and _UNIQUE_ID.search(own) else content_key(turn)
 
 
 def _numbered(keys: Iterable[str]) -> list[str]:

@@ -1,26 +1,34 @@
 """Import a file or a folder: choose each file's reader, and count what was done."""
 
 import codecs
+import functools
 import os
 import re
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any, NamedTuple
 
+from everwhen.ingest.files import transcripts
 from everwhen.ingest.files.archives import LARGEST_FILE, read_archive
 from everwhen.ingest.files.chats import store_turns
 from everwhen.ingest.files.decoding import UTF8, decode
 from everwhen.ingest.files.documents import Shelf, printable
+from everwhen.ingest.files.formats import whatsapp
 from everwhen.ingest.files.json_chats import read_json
+from everwhen.ingest.files.json_values import by_id
 from everwhen.ingest.files.listing import list_files
+from everwhen.ingest.files.owners import check_one_owner, owners
 from everwhen.ingest.files.tables import read_table
-from everwhen.ingest.files.turns import BadFileError
+from everwhen.ingest.files.turns import BadFileError, LeftOut, Origin, Read
 from everwhen.ingest.writer import Writer
+from everwhen.model import checks
 from everwhen.model.errors import InvalidArgumentError
 from everwhen.model.results import ImportReport
 
 _DOCUMENTS = (".md", ".markdown", ".mdx", ".txt", ".text", ".rst")
-_CHATS = {".json": read_json, ".jsonl": read_json, ".ndjson": read_json}
-_CHATS |= {".csv": read_table, ".tsv": read_table}
+_JSON = (".json", ".jsonl", ".ndjson")
+_TABLES = (".csv", ".tsv")
 _STORE_FILES = (".sqlite", ".db", ".lock")
 _FENCE = re.compile(r"\s*+```\w*+ *+\n")
 _EXPORT = re.compile(r'\W{0,8}\{(?:[^\n]*?,)?\s*+"everwhen_export"\s*+:')
@@ -31,19 +39,22 @@ def import_path(
     path: str | os.PathLike[str],
     *,
     restore: Callable[[Path], int],
+    writer_of: Callable[[str], Writer],
     day_first: bool | None = None,
     encoding: str | None = None,
     progress: Callable[[int, int], None] | None = None,
+    scope_by: str | None = None,
 ) -> ImportReport:
     """Import what `path` names. A bad file is an error, but in a folder it is only skipped."""
     _check_options(day_first, encoding)
     root = _existing(path)
     is_folder = root.is_dir()
-    files, left_out = list_files(root) if is_folder else ([root], {})
+    files, passed_over = list_files(root) if is_folder else ([root], {})
     base = root if is_folder else root.parent
-    skipped = {_name(file, base): reason for file, reason in left_out.items()}
+    skipped = {_name(file, base): reason for file, reason in passed_over.items()}
     meter = _Meter([_size(file) for file in files], progress)
-    run = _Run(writer, files, restore, day_first, encoding, meter.within_file)
+    options = _Options(day_first, encoding, checks.optional_name(scope_by, "scope_by"))
+    run = _Run(writer, writer_of, restore, files, options, meter.within_file)
     for file in files:
         name = _name(file, base)
         try:
@@ -61,6 +72,7 @@ def import_path(
         unchanged=run.unchanged,
         skipped=dict(sorted(skipped.items())),
         encodings=run.encodings,
+        left_out={writer.cleaned(kind): count for kind, count in sorted(run.left_out.items())},
     )
 
 
@@ -84,33 +96,41 @@ class _Meter:
             self._progress(done, self._total)
 
 
+class _Options(NamedTuple):
+    day_first: bool | None
+    encoding: str | None
+    scope_by: str | None
+
+
 class _Run:
     """One import's settings and counts."""
 
     def __init__(
         self,
         writer: Writer,
-        files: list[Path],
+        writer_of: Callable[[str], Writer],
         restore: Callable[[Path], int],
-        day_first: bool | None,
-        encoding: str | None,
+        files: list[Path],
+        options: _Options,
         advance: Callable[[float], None],
     ) -> None:
-        self._writer, self._all, self._restore = writer, files, restore
-        self._day_first, self._encoding, self._advance = day_first, encoding, advance
+        self._writer, self._writer_of, self._restore = writer, functools.cache(writer_of), restore
+        self._all, self._options, self._advance = files, options, advance
+        self._above = functools.cache(self._listed_in)
         self._shelf: Shelf | None = None
         self.files = self.written = self.unchanged = 0
         self.encodings: dict[str, str] = {}
+        self.left_out: Counter[str] = Counter()
 
     def take(self, file: Path, name: str) -> None:
+        left_out: Counter[str] = Counter()
         try:
             if not file.is_file():
                 raise BadFileError("it is not a regular file. Save it as one first.")
             if _is_export(file):
                 written, records, self._shelf = self._restore(file), _count_events(file), None
             else:
-                before = self._writer.written
-                records, written = self._store(file, name), self._writer.written - before
+                records, written = self._store(file, name, left_out)
         except OSError as error:
             raise BadFileError(f"it can't be read ({error.strerror}).") from None
         except InvalidArgumentError as error:
@@ -118,30 +138,79 @@ class _Run:
         self.files += 1
         self.written += written
         self.unchanged += max(0, records - written)
+        self.left_out += left_out
 
-    def _store(self, file: Path, name: str) -> int:
+    def _store(self, file: Path, name: str, left_out: Counter[str]) -> tuple[int, int]:
+        """How many records the file has, and how many of them were written."""
+        found, before = self._read(file, name), self._writer.written
+        if not isinstance(found, str | transcripts.Transcript):
+            return self._store_chats(found, left_out)
+        if self._options.scope_by:
+            field = self._options.scope_by
+            raise BadFileError(f"it has no {field!r} to choose a scope by. Import it on its own.")
+        if isinstance(found, str):
+            self._shelf = self._shelf or Shelf(self._writer, self._all)
+            self._shelf.put(file, name, found)
+            records = 1
+        else:
+            records = transcripts.store_transcript(self._writer, found, left_out)
+        return records, self._writer.written - before
+
+    def _read(self, file: Path, name: str) -> str | transcripts.Transcript | Iterable[Read]:
+        """A document's text, a coding agent's transcript, or the turns of any other chat."""
         suffix = file.suffix.lower()
         if suffix in _DOCUMENTS:
-            self._shelf = self._shelf or Shelf(self._writer, self._all)
-            self._shelf.put(file, name, self._text(file, name))
-            return 1
+            text = self._text(file, name)
+            is_chat = suffix == ".txt" and whatsapp.is_chat(file.name, text)
+            return whatsapp.read_chat(text) if is_chat else text
         if suffix == ".zip":
-            turns = list(read_archive(file, self._encoding))
-        elif suffix in _CHATS:
-            turns = list(_CHATS[suffix](_unfenced(self._text(file, name))))
-        else:
-            kinds = ", ".join([*_CHATS, ".zip", *_DOCUMENTS])
+            return read_archive(file, lambda member, data: self._decoded(f"{name}/{member}", data))
+        if suffix in _TABLES:
+            return read_table(_unfenced(self._text(file, name)))
+        if suffix not in _JSON:
+            kinds = ", ".join([*_JSON, *_TABLES, ".zip", *_DOCUMENTS])
             raise BadFileError(f"this kind of file is not supported. Use one of {kinds}.")
-        return store_turns(self._writer, turns, self._day_first, self._advance)
+        is_as_written = suffix != ".json" and not self._options.encoding
+        if is_as_written and (transcript := transcripts.from_file(file)):
+            return transcript
+        text = _unfenced(self._text(file, name))
+        above = functools.partial(self._above, file.parent.parent)
+        origin = Origin(file.name, printable(file.parent.name), above)
+        return transcripts.from_text(text) or read_json(text, origin)
+
+    def _store_chats(self, reads: Iterable[Read], left_out: Counter[str]) -> tuple[int, int]:
+        turns = []
+        for read in reads:
+            if isinstance(read, LeftOut):
+                left_out[read.kind] += 1
+            else:
+                turns.append(read)
+        day_first, _, scope_by = self._options
+        if scope_by:
+            writers = [self._writer_of(checks.scope_name(one)) for one in owners(turns, scope_by)]
+        else:
+            check_one_owner(turns)
+            writers = [self._writer] * len(turns)
+        before = {writer: writer.written for writer in writers}
+        records = store_turns(writers, turns, day_first, left_out, self._advance)
+        return records, sum(writer.written - count for writer, count in before.items())
+
+    def _listed_in(self, folder: Path, name: str) -> dict[str, Any]:
+        file = folder / name
+        return by_id(self._text(file, name)) if file.is_file() and not file.is_symlink() else {}
 
     def _text(self, file: Path, name: str) -> str:
         if _size(file) > LARGEST_FILE:
             raise BadFileError(f"it is larger than {LARGEST_FILE:,} bytes. Split it.")
-        text, encoding = decode(file.read_bytes(), self._encoding)
-        if encoding != UTF8:
-            self.encodings[name] = encoding
+        text = self._decoded(name, file.read_bytes())
         if not text or text.isspace():
             raise BadFileError("it is empty.")
+        return text
+
+    def _decoded(self, name: str, data: bytes) -> str:
+        text, encoding = decode(data, self._options.encoding)
+        if encoding != UTF8:
+            self.encodings[name] = encoding
         return text
 
 

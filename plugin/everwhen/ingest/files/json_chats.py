@@ -1,25 +1,35 @@
 """Find the conversations in JSON, whichever program wrote it."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from everwhen.ingest.files import chatgpt, claude, langchain
 from everwhen.ingest.files.fields import Fields, read_record
+from everwhen.ingest.files.formats import (
+    chatgpt,
+    claude,
+    langchain,
+    llamaindex,
+    mem0,
+    messenger,
+    slack,
+    telegram,
+)
 from everwhen.ingest.files.json_values import json_values
 from everwhen.ingest.files.names import ROLE, SESSION, TIME, plain, text_names
-from everwhen.ingest.files.turns import BadFileError, Turn, shown
+from everwhen.ingest.files.turns import BadFileError, LeftOut, Origin, Read, Turn, as_object, shown
+from everwhen.ingest.shapes import is_item
 
 _LISTS = (
     "messages chatmessages conversations conversation turns history chathistory chat chats "
-    "sessions threads dialog dialogue transcript contents data items records rows results"
+    "sessions threads dialog dialogue transcript contents data items records rows results memories"
 ).split()
 _DEEPEST = 8
 
 
-def read_json(text: str) -> Iterator[Turn]:
+def read_json(text: str, origin: Origin) -> Iterator[Read]:
     """The turns of a JSON or JSON Lines file."""
-    walk = _Walk()
+    walk = _Walk(origin)
     for place, array, value in json_values(text):
         yield from walk.turns(value, place, -array, None, 0)
 
@@ -27,51 +37,97 @@ def read_json(text: str) -> Iterator[Turn]:
 class _Walk:
     """Goes down through lists and wrappers, and numbers the conversations that have no name."""
 
-    def __init__(self) -> None:
+    def __init__(self, origin: Origin) -> None:
+        self._origin = origin
         self._numbers = itertools.count(1)
 
     def turns(
         self, value: Any, place: str, chat: str | int, when: object, depth: int
-    ) -> Iterator[Turn]:
+    ) -> Iterator[Read]:
         if isinstance(value, list) and depth < _DEEPEST:
             chat = chat if isinstance(chat, str) else next(self._numbers)
             for number, item in enumerate(value, 1):
                 yield from self.turns(item, f"{place}, item {number}", chat, when, depth + 1)
+        elif value is None:
+            yield LeftOut("unreadable message")
+        elif isinstance(value, str) and value.startswith('{"store"') and not depth:
+            # Older releases of LlamaIndex encode their JSON twice.
+            yield from read_json(value, self._origin)
         elif not isinstance(value, dict) or depth >= _DEEPEST:
             raise BadFileError(
                 f'{shown(value)} is not a chat message like {{"role": "user", "content": "Hi"}}.',
                 place,
             )
-        elif chatgpt.is_conversation(value):
-            yield from chatgpt.read_conversation(value, place, next(self._numbers))
-        elif claude.is_conversation(value):
-            yield from claude.read_conversation(value, place, next(self._numbers))
+        elif (known := self._known(value, place, chat, when)) is not None:
+            yield from _labelled(known, Fields(value, place))
         elif value:
             yield from self._object(_flattened(value), place, chat, when, depth)
 
+    def _known(
+        self, record: dict[str, Any], place: str, chat: str | int, when: object
+    ) -> Iterable[Read] | None:
+        """What the reader of the program that wrote this object makes of it."""
+        if chatgpt.is_conversation(record):
+            return chatgpt.read_conversation(record, place, next(self._numbers))
+        if claude.is_conversation(record):
+            return claude.read_conversation(record, place, next(self._numbers))
+        if messenger.is_thread(record):
+            return messenger.read_thread(record, place, next(self._numbers))
+        if telegram.is_export(record):
+            return telegram.read_export(record, place)
+        if llamaindex.is_store(record):
+            return llamaindex.read_store(record, place)
+        if slack.is_message(record):
+            return [slack.read_message(record, place, chat, self._origin)]
+        if mem0.is_memory(record):
+            return [mem0.read_memory(record, place)]
+        if is_item(record):
+            fields = Fields(record, place)
+            chat, when = fields.label(SESSION) or chat, fields.label(TIME) or when
+            return [Turn(place, record, chat, fields.label(["id"]), when)]
+        return None
+
     def _object(
         self, record: dict[str, Any], place: str, chat: str | int, when: object, depth: int
-    ) -> Iterator[Turn]:
+    ) -> Iterator[Read]:
         fields = Fields(record, place)
         has_text = bool(text_names(fields.left))
-        held = None if has_text and fields.has(ROLE) else _held(fields, has_text)
-        if held is not None:
-            chat = fields.label([*SESSION, "id", "uuid"]) or chat
-            yield from self.turns(held, place, chat, fields.label(TIME) or when, depth + 1)
+        held = [] if has_text and fields.has(ROLE) else _held(fields, has_text)
+        if held:
+            labels = Fields(record, place)
+            chat, when = fields.label([*SESSION, "id", "uuid"]) or chat, fields.label(TIME) or when
+            yield from _labelled(self.turns(held[0], place, chat, when, depth + 1), labels)
+            for _, other in fields.left.values():
+                if other and _is_list_of_objects(other):
+                    yield LeftOut("list beside the messages")
         elif not has_text and all(map(_is_list_of_objects, record.values())):
             for name, messages in record.items():
                 yield from self.turns(messages, f"{place}, {shown(name)}", name, when, depth + 1)
+        elif "additional_kwargs" in record and fields.has(ROLE):
+            # LlamaIndex keeps a call's id among these.
+            extra = as_object(record["additional_kwargs"])
+            kept = {name: extra[name] for name in ("tool_calls", "tool_call_id") if name in extra}
+            yield from read_record(Fields(kept | record, place), chat, when)
         else:
             yield from read_record(fields, chat, when)
 
 
-def _held(fields: Fields, has_text: bool) -> Any:
-    """What a wrapper such as {"id": ..., "messages": [...]} holds."""
+def _labelled(reads: Iterable[Read], fields: Fields) -> Iterator[Read]:
+    """A wrapper's fields, such as its user's id, hold for all that is in it."""
+    labels = fields.labels()
+    for read in reads:
+        if labels and isinstance(read, Turn):
+            read.labels = {**labels, **read.labels}
+        yield read
+
+
+def _held(fields: Fields, has_text: bool) -> list[Any]:
+    """What a wrapper such as {"id": ..., "messages": [...]} holds, if this is one."""
     for name in _LISTS:
         value = fields.left.get(name, ("", None))[1]
         if (value and _is_list_of_objects(value)) if has_text else isinstance(value, list | dict):
-            return fields.left.pop(name)[1]
-    return None
+            return [fields.left.pop(name)[1]]
+    return []
 
 
 def _is_list_of_objects(value: Any) -> bool:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from everwhen.ingest.files.turns import BadFileError, line_at, shown
+from everwhen.ingest.files.turns import BadFileError, line_at, objects, shown
 
 # Files that were joined end to end keep their byte-order marks.
 _SPACE = re.compile(r"[\s\ufeff]*+")
@@ -42,6 +42,11 @@ def json_values(text: str) -> Iterator[tuple[str, int, Any]]:
             if text[offset] == ",":
                 offset = _skip(text, offset + 1)
         offset = _skip(text, offset + 1)
+
+
+def by_id(text: str) -> dict[str, Any]:
+    """The objects of an array, such as a list of users, by their ids."""
+    return {str(one.get("id")): one for one in objects([item[2] for item in json_values(text)])}
 
 
 def _skip(text: str, offset: int) -> int:

@@ -1,9 +1,14 @@
 """List the files under a folder, and what is passed over."""
 
 import os
+import re
 from pathlib import Path
 
 _NOT_ENTERED = ("node_modules", "__pycache__", "site-packages", "__MACOSX")
+# Claude Code keeps these beside its transcripts.
+_AGENT_FILE = re.compile(
+    r"/(?:[0-9a-f-]{36}/tool-results|agent-[^/]+\.meta\.json|sessions-index\.json)\Z"
+)
 
 
 def list_files(folder: Path) -> tuple[list[Path], dict[Path, str]]:
@@ -26,6 +31,8 @@ def list_files(folder: Path) -> tuple[list[Path], dict[Path, str]]:
 def _reason_to_skip(path: Path) -> str | None:
     if path.name.startswith(".") or path.name in _NOT_ENTERED:
         return "it is hidden or generated. Import it by name if you want it."
+    if _AGENT_FILE.search(path.as_posix()):
+        return "it is a coding agent's bookkeeping. Import it by name if you want it."
     # A link in somebody else's folder could bring in any file of this machine.
     if os.path.islink(path):  # noqa: PTH114 (Path.is_symlink raises where access is denied)
         return "it is a link. Import it by name if you want it."

@@ -21,6 +21,7 @@ SESSION = (
     "channel channelid"
 ).split()
 ID = "messageid msgid id uuid key".split()
+OWNER = "userid customerid".split()
 _PAIRS = [
     pair.split("/")
     for pair in (
@@ -28,6 +29,15 @@ _PAIRS = [
         "question/answer query/response input/output usermessage/assistantmessage"
     ).split()
 ]
+_ASKED = re.compile(
+    r"(?:user|human|customer)(?:input|message|msg|text|query|prompt|question|request|utterance)"
+    r"|(?:prompt|question|query|input|instruction|request)(?:text)?"
+)
+_ANSWERED = re.compile(
+    r"(?:ai|assistant|bot|chatbot|model|agent|llm|gpt|chatgpt)"
+    r"(?:output|response|reply|answer|completion|message|msg|text|utterance)"
+    r"|(?:response|completion|answer|output|reply)(?:text)?"
+)
 
 _ROLES = {
     word: role
@@ -35,7 +45,8 @@ _ROLES = {
         "user": "user human customer client",
         "assistant": "assistant ai bot chatbot agent model gpt chatgpt",
         "system": "system developer",
-        "tool": "tool function",
+        "tool": "tool function observation functionresponse toolresult",
+        "function_call": "functioncall",
     }.items()
     for word in words.split()
 }
@@ -56,13 +67,22 @@ def role_of(word: object) -> str | None:
 def text_names(names: Collection[str]) -> list[str]:
     """Those of the plain names that hold a message's text, best first."""
     # ShareGPT has "from" and "value". Beside anything else, a value is a setting or a figure.
-    known = [*_TEXT, "value"] if "from" in names or "role" in names else _TEXT
+    known = [*_TEXT, "value", "blocks"] if "from" in names or "role" in names else _TEXT
     return [name for name in known if name in names]
 
 
 def pair_names(names: Collection[str]) -> list[str] | None:
     """The names of a prompt and its response, if both are there."""
-    return next((pair for pair in _PAIRS if pair[0] in names and pair[1] in names), None)
+    if texts := text_names(names):
+        # "message" beside "response" is a prompt, unless something says who wrote it.
+        has_author = any(name in names for name in (*ROLE, "from", "sender", "author", "speaker"))
+        asked = [] if has_author or "type" in names else texts
+    elif pair := next((pair for pair in _PAIRS if pair[0] in names and pair[1] in names), None):
+        return pair
+    else:
+        asked = list(filter(_ASKED.fullmatch, names))
+    answered = next(filter(_ANSWERED.fullmatch, names), None) if asked else None
+    return [asked[0], answered] if answered else None
 
 
 def header_score(names: Collection[str]) -> int:

@@ -1,7 +1,9 @@
 """What every chat reader produces, and how it says that a file is bad."""
 
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from pathlib import PureWindowsPath
+from typing import Any, NamedTuple
 
 
 class BadFileError(Exception):
@@ -22,7 +24,8 @@ class Turn:
 
     `message` is what `add_messages` takes, less its key and time. `when` is still as written,
     since 03/04/2025 can be read only beside the file's other dates. `chat` is the file's name for
-    the conversation, or a number that tells its unnamed conversations apart.
+    the conversation, or a number that tells its unnamed conversations apart. `labels` has the
+    name and value of each field that might say whose it is, by the field's plain name.
     """
 
     place: str
@@ -30,6 +33,41 @@ class Turn:
     chat: str | int = 0
     id: str | None = None
     when: object = None
+    labels: Mapping[str, tuple[str, Any]] = field(default_factory=dict)
+
+
+class LeftOut(NamedTuple):
+    """Something that a reader passed over. The report counts each kind."""
+
+    kind: str
+
+
+class Origin(NamedTuple):
+    """A file's name and its folder's. `above` reads a JSON file beside that folder, by id."""
+
+    name: str
+    folder: str
+    above: Callable[[str], dict[str, Any]]
+
+
+Read = Turn | LeftOut
+LineReader = Callable[[dict[str, Any], str], Iterator[Read]]
+
+
+def as_object(value: object) -> dict[str, Any]:
+    """A JSON object, or an empty one for anything else."""
+    return value if isinstance(value, dict) else {}
+
+
+def objects(value: object) -> list[dict[str, Any]]:
+    """The objects in a JSON array."""
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def project(folder: object) -> dict[str, str]:
+    """Metadata that names a coding agent's working folder, without its absolute path."""
+    name = PureWindowsPath(folder).name if isinstance(folder, str) else ""
+    return {"project": name} if name else {}
 
 
 def shown(value: object) -> str:

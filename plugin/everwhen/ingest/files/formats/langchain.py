@@ -31,5 +31,7 @@ def unwrapped(record: dict[str, Any]) -> dict[str, Any]:
             message[name] = record[name]
     if kind == "chat":
         role = str(body.get("role"))
-        message |= {"role": role} if role_of(role) else {"role": "user", "name": role}
+        message |= {"role": role} if role_of(role) else {"role": "assistant", "name": role}
+    if extra.get("lc_source"):
+        message["role"] = "system"  # Middleware wrote it, such as a summary.
     return message

@@ -1,11 +1,17 @@
 """Read a conversation of a ChatGPT export: the branch of its tree that was last on screen."""
 
+import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
-from everwhen.ingest.files.turns import BadFileError, Turn
+from everwhen.ingest.files.turns import BadFileError, LeftOut, Read, Turn, as_object
 
 _REASONING = ("thoughts", "reasoning_recap")
+# Private-use characters wrap what the page draws as a citation, a link or a card.
+_MARKER = re.compile(
+    "\ue200([^\ue200\ue201]*+)\ue201|【\\d[^【】†\n]*+†[^【】\n]*+】|[\ue200-\ue206]"
+)
 
 
 def is_conversation(record: dict[str, Any]) -> bool:
@@ -13,17 +19,23 @@ def is_conversation(record: dict[str, Any]) -> bool:
     return isinstance(record.get("mapping"), dict) and "content" not in record
 
 
-def read_conversation(record: dict[str, Any], place: str, number: int) -> Iterator[Turn]:
+def read_conversation(record: dict[str, Any], place: str, number: int) -> Iterator[Read]:
     """The turns that the user saw, and the tool calls between them."""
     chat = record.get("conversation_id") or record.get("id")
     when = record.get("create_time") or None
-    for node_id, node in _branch(record, place):
-        message = _object(node.get("message"))
+    branch = dict(_branch(record, place))
+    for node_id, node in record["mapping"].items():
+        if node_id not in branch and as_object(node).get("message"):
+            yield LeftOut("abandoned branch")
+    for node_id, node in branch.items():
+        message = as_object(node.get("message"))
         when = message.get("create_time") or when
-        content, author = _object(message.get("content")), _object(message.get("author"))
-        is_hidden = _object(message.get("metadata")).get("is_visually_hidden_from_conversation")
+        content, author = as_object(message.get("content")), as_object(message.get("author"))
         text = _text(content)
-        if not text or is_hidden or content.get("content_type") in _REASONING:
+        if author.get("role") != "user":
+            text = _MARKER.sub(_unmarked, text)
+        if reason := _reason_to_leave_out(message, content, text):
+            yield from [LeftOut(reason)] if message else []
             continue
         turn: dict[str, Any] = {"role": author.get("role"), "content": text}
         if author.get("name") and turn["role"] == "tool":
@@ -35,8 +47,38 @@ def read_conversation(record: dict[str, Any], place: str, number: int) -> Iterat
         yield Turn(where, turn, str(chat) if chat else number, node_id, when)
 
 
+def _reason_to_leave_out(message: dict[str, Any], content: dict[str, Any], text: str) -> str | None:
+    about = as_object(message.get("metadata"))
+    is_thinking = (
+        message.get("channel") == "analysis"
+        or about.get("reasoning_status") == "is_reasoning"
+        or about.get("is_thinking_preamble_message")
+    )
+    # The model calls tools while it reasons, and those calls and their results are kept.
+    is_spoken = as_object(message.get("author")).get("role") == "assistant" and (
+        message.get("recipient") in (None, "all")
+    )
+    if content.get("content_type") in _REASONING or (is_thinking and is_spoken):
+        return "reasoning"
+    if about.get("is_visually_hidden_from_conversation"):
+        return "hidden message"
+    return None if text else "message with no text"
+
+
+def _unmarked(marker: re.Match[str]) -> str:
+    """A marker for a name or a link stands in place of its words, so those stay."""
+    kind, _, rest = (marker[1] or "").partition("\ue202")
+    words = rest.partition("\ue202")[0]
+    if kind not in ("entity", "product_entity"):
+        return words if kind in ("url", "link_title", "video") else ""
+    try:
+        return str(json.loads(words)[1])
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return words
+
+
 def _branch(record: dict[str, Any], place: str) -> list[tuple[str, dict[str, Any]]]:
-    nodes = {name: _object(node) for name, node in record["mapping"].items()}
+    nodes = {name: as_object(node) for name, node in record["mapping"].items()}
     name = record.get("current_node") or _newest_leaf(nodes)
     branch: dict[str, dict[str, Any]] = {}
     while name is not None:
@@ -52,7 +94,7 @@ def _branch(record: dict[str, Any], place: str) -> list[tuple[str, dict[str, Any
 
 def _newest_leaf(nodes: dict[str, dict[str, Any]]) -> str | None:
     def created(name: str) -> float:
-        when = _object(nodes[name].get("message")).get("create_time")
+        when = as_object(nodes[name].get("message")).get("create_time")
         return when if isinstance(when, int | float) else 0
 
     parents = {str(node.get("parent")) for node in nodes.values()}
@@ -66,7 +108,3 @@ def _text(content: dict[str, Any]) -> str:
     # A spoken turn is an object with text; an image is an object with none.
     texts = (part.get("text") if isinstance(part, dict) else part for part in parts)
     return "\n".join(text for text in texts if isinstance(text, str) and text).strip()
-
-
-def _object(value: Any) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}

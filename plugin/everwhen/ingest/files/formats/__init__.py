@@ -1,0 +1,1 @@
+"""One file for each program whose files are read. Each turns its records into turns."""
