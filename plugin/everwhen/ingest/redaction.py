@@ -1,13 +1,14 @@
-"""Remove keys, tokens and passwords from text before it reaches the log.
+"""Remove keys, tokens, passwords and card numbers from text before it reaches the log.
 
 Every repeat in these patterns is possessive or bounded, so the cost is linear in the text.
 """
 
 import re
 import string
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
+from everwhen.ingest.personal import private_numbers, told_passwords
 from everwhen.model.errors import InvalidArgumentError
 
 MARK = "[redacted]"
@@ -50,7 +51,9 @@ _NAME = (
     r"|(?:api|access|secret|private|account|signing|encryption)[_ -]?key"
 )
 _NAME_HINTS = ("passw", "passphrase", "pwd", "secret", "token", "authorization", "key")
+_TOLD_HINTS = ("password", "passphrase", "passcode", "pin ", "pin'", "pin’")
 _SECRET_KEY = re.compile(rf"(?:{_NAME})s?\Z", re.IGNORECASE)
+_PERSONAL_KEY = re.compile("card|ssn|social", re.IGNORECASE)
 _BARE = r"[^\s\"'`\\,;&<>()\[\]{}]++"
 _ASSIGNMENT = re.compile(
     rf"(?=[pstaePSTAE])(?P<name>(?i:{_NAME}))(?:\\{{0,15}}+[\"']\]?|\*\*)?"
@@ -93,11 +96,11 @@ class Redactor:
             )
         self._extra = [_compile(pattern) for pattern in extra]
 
-    def text(self, text: str) -> str:
-        """The text without its secrets."""
+    def text(self, text: str, label: str = "") -> str:
+        """The text without its secrets. `label` is the JSON key whose value it is."""
         # Removing one secret can lay bare the start of another.
         for _ in range(4):
-            before, text = text, self._once(text)
+            before, text = text, self._once(text, label)
             if text == before:
                 break
         return text
@@ -106,13 +109,15 @@ class Redactor:
         """A copy of a JSON value without its secrets, in keys as well as values."""
         return self._walk(value, "")
 
-    def _walk(self, value: Any, name: str) -> Any:
+    def _walk(self, value: Any, label: str) -> Any:
         if isinstance(value, str):
-            if name and _is_secret(name, value):
-                return _blank(value)
-            return self.text(value)
+            name = _SECRET_KEY.search(label[-24:])
+            return _blank(value) if name and _is_secret(name[0], value) else self.text(value, label)
+        # A bare number is far more often an id, so its key must say what it is.
+        if isinstance(value, int) and _PERSONAL_KEY.search(label):
+            return MARK if any(private_numbers(str(value), label)) else value
         if isinstance(value, list | tuple):
-            return [self._walk(item, name) for item in value]
+            return [self._walk(item, label) for item in value]
         if not isinstance(value, dict):
             return value
         clean: dict[Any, Any] = {}
@@ -120,14 +125,14 @@ class Redactor:
             if not isinstance(key, str):
                 clean[key] = self._walk(item, "")
                 continue
-            found, shown = _SECRET_KEY.search(key[-24:]), self.text(key)
+            shown = self.text(key)
             # Two secret keys must not become one and lose a value.
             while shown != key and (shown in clean or shown in value):
                 shown = f"{shown} {len(clean)}"
-            clean[shown] = self._walk(item, found[0] if found else "")
+            clean[shown] = self._walk(item, key)
         return clean
 
-    def _once(self, text: str) -> str:
+    def _once(self, text: str, label: str) -> str:
         if _RUN in text.encode("ascii", "replace").translate(_RUN_TABLE):
             text = _TOKEN.sub(MARK, text)
             text = _WEBHOOK.sub(rf"\1{MARK}", text)
@@ -141,6 +146,9 @@ class Redactor:
         has_sign = ":" in text or "=" in text or "--" in text
         if has_sign and any(hint in lowered for hint in _NAME_HINTS):
             text = _ASSIGNMENT.sub(_assignment, text)
+        if any(hint in lowered for hint in _TOLD_HINTS):
+            text = _without(text, told_passwords(text))
+        text = _without(text, private_numbers(text, label))
         for pattern in self._extra:
             text = pattern.sub(_extra_match, text)
         return text
@@ -162,6 +170,15 @@ def _compile(pattern: object) -> re.Pattern[str]:
 
 def _blank(secret: str) -> str:
     return MARK + "".join(_LINE_BREAK.findall(secret))
+
+
+def _without(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    kept, position = [], 0
+    for start, end in spans:
+        if not _PLACEHOLDER.fullmatch(text[start:end]):
+            kept += [text[position:start], MARK]
+            position = end
+    return "".join([*kept, text[position:]])
 
 
 def _private_key(match: re.Match[str]) -> str:
