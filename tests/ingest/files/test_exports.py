@@ -158,6 +158,16 @@ def test_claude_gives_the_latest_branch_and_reads_past_a_null_message(memory, wr
     assert report.left_out == {"abandoned branch": 2, "unreadable message": 1}
 
 
+def test_claude_does_not_go_back_to_an_abandoned_branch_when_the_latest_has_no_text(load):
+    messages = [
+        {"uuid": name, "parent_message_uuid": parent, "sender": "human", "text": name}
+        for name, parent in (("a", "root"), ("old", "a"), ("new", "a"))
+    ]
+    del messages[2]["text"]
+
+    assert [turn.text for turn in load("c.json", {"uuid": "c", "chat_messages": messages})] == ["a"]
+
+
 def test_llamaindexs_chat_store_is_read(memory, write):
     li = pytest.importorskip("llama_index.core.base.llms.types")
     call = li.ToolCallBlock(tool_call_id="c1", tool_name="sky", tool_kwargs={"city": "Oslo"})

@@ -74,6 +74,12 @@ def test_slack_gives_names_and_plain_text(memory, write, samples, packed):
     assert report.left_out["notice"] == 1
 
 
+def test_slack_changes_only_its_own_markup(load):
+    [turn] = load("a.json", [{"user": "U1", "ts": "1741944600.000200", "text": "<b>Hi</b> <@U2>"}])
+
+    assert turn.text == "<b>Hi</b> @U2"
+
+
 @pytest.mark.parametrize("whole_account", [True, False])
 def test_telegram_joins_formatted_text_and_takes_the_unix_time(load, samples, whole_account):
     chat = json.loads(samples("telegram.json"))

@@ -163,8 +163,8 @@ def _is_block(fields: _Block) -> bool:
 
 def _block_text(kind: str, block: _Block, left_out: Counter[str], depth: int) -> str:
     """What a block in a tool's result says. One that is not known may be the result itself."""
-    if kind in _TEXT and isinstance(block.get("text"), str):
-        return str(block["text"])
+    if kind in _TEXT and isinstance(text := first(block, "text", "refusal") or "", str):
+        return text
     if kind in _ATTACHED or kind == "web_fetch_result":
         source = fields_of(block.get("source")) or {}
         written = source.get("data") if source.get("type") == "text" else source.get("content")

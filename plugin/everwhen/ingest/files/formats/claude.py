@@ -17,11 +17,13 @@ def read_conversation(record: dict[str, Any], place: str, number: int) -> Iterat
     """Each message, and after it the attachments and tool results that it holds."""
     chat = str(record["uuid"]) if record["uuid"] else number
     listed = list(enumerate(map(as_object, record["chat_messages"]), 1))
-    messages = [(count, one) for count, one in listed if "text" in one or "content" in one]
+    messages = [(count, one) for count, one in listed if one]
     branch = _branch(messages, record.get("current_leaf_message_uuid"))
     yield from [LeftOut("unreadable message")] * (len(listed) - len(messages))
     yield from [LeftOut("abandoned branch")] * (len(messages) - len(branch))
     for count, message in branch:
+        if "text" not in message and "content" not in message:
+            yield LeftOut("unreadable message")
         kinds = [block.get("type") for block in objects(message.get("content"))]
         yield from [LeftOut("reasoning")] * kinds.count("thinking")
         own_id, when = message.get("uuid"), message.get("created_at") or record.get("created_at")

@@ -1,5 +1,6 @@
 """Read a thread of a Messenger or Instagram export, such as message_1.json."""
 
+import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
@@ -54,6 +55,6 @@ def _mended(value: object) -> str:
     """Meta writes each byte of UTF-8 as if it were a character."""
     text = "" if value is None else str(value)
     try:
-        return text.encode("latin-1").decode("utf-8")
+        return unicodedata.normalize("NFC", text).encode("latin-1").decode("utf-8")
     except UnicodeError:
         return text

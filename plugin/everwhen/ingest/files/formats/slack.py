@@ -8,14 +8,15 @@ from everwhen.ingest.files.turns import LeftOut, Origin, Read, Turn, as_object, 
 DAY_FILE = re.compile(r"\d{4}-\d\d-\d\d\.json")
 
 _TS = re.compile(r"\d{9,10}\.\d{6}")
-_MARKUP = re.compile(r"<([^<>|\s]++)(?:\|([^<>]*+))?>")
+_MARKUP = re.compile(r"<((?:[@#!]|[a-z]++:)[^<>|\s]++)(?:\|([^<>]*+))?>")
+_SENDERS = ("user", "bot_id", "subtype")
 _SPOKEN = (None, "bot_message", "me_message", "file_share", "thread_broadcast", "file_comment")
 
 
 def is_message(record: dict[str, Any]) -> bool:
     """Whether Slack wrote this object."""
-    is_typed = record.get("type") == "message" and "role" not in record
-    return is_typed and isinstance(ts := record.get("ts"), str) and bool(_TS.fullmatch(ts))
+    has_sender = "role" not in record and any(name in record for name in _SENDERS)
+    return has_sender and isinstance(ts := record.get("ts"), str) and bool(_TS.fullmatch(ts))
 
 
 def read_message(record: dict[str, Any], place: str, chat: str | int, origin: Origin) -> Read:
