@@ -5,8 +5,12 @@ import random
 import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Annotated
+
+import typer
 
 from everwhen import Memory
+from everwhen_evals import ingest_cost
 from everwhen_evals.options import AsJson, Out, Seed
 from everwhen_evals.report import Report
 from everwhen_evals.terminal import Table
@@ -106,13 +110,31 @@ def measure(seed: int = 0) -> dict[str, dict[str, int]]:
     return counts
 
 
-def command(seed: Seed = 0, out: Out = None, as_json: AsJson = False) -> None:
+def command(
+    megabytes: Annotated[
+        float | None,
+        typer.Option(
+            "--megabytes", min=0.01, max=10, help="Also time files of this size, and ten times it."
+        ),
+    ] = None,
+    seed: Seed = 0,
+    out: Out = None,
+    as_json: AsJson = False,
+) -> None:
     """Import a folder again after each kind of change, and count records and encodings."""
-    report = Report("ingest", {"seed": seed}, out=out, as_json=as_json)
+    settings = {"seed": seed} | ({"megabytes": megabytes} if megabytes else {})
+    report = Report("ingest", settings, out=out, as_json=as_json)
     counts = measure(seed)
     table = Table(
         f"{_FILES} chats of {_TURNS} turns, and {_FILES} documents of {_PARAGRAPHS} paragraphs",
         ["change", "records written", "texts encoded", "messages held", "documents held"],
         [[name, *row.values()] for name, row in counts.items()],
     )
-    report.finish(counts, questions=0, show=[table])
+    costs = ingest_cost.measure(megabytes, seed) if megabytes else {}
+    times = Table(
+        f"Processor time for a file, and for one {ingest_cost.SCALE} times its size",
+        ["format", "s per MB", "larger", "ratio", "ms after an append", "larger"],
+        [[name, *row.values()] for name, row in costs.items()],
+        decimals=2,
+    )
+    report.finish(counts, costs, questions=0, show=[table, times] if costs else [table])
