@@ -102,7 +102,9 @@ def _pieces(
 
 
 def _typed(value: object) -> tuple[str, _Block]:
-    block = {"text": value} if isinstance(value, str) else fields_of(value)
+    if isinstance(value, str):
+        return "text", {"text": value}
+    block = fields_of(value)
     if block is None:
         raise InvalidArgumentError(f"content holds a block of type {type(value).__name__}.")
     if block.get("thought"):

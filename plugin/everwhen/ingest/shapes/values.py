@@ -19,7 +19,7 @@ _OPAQUE = ("encrypted_content", "encrypted_stdout", "cache_control")
 
 def fields_of(value: object) -> Mapping[str, Any] | None:
     """A dict as it is, and the fields of a Pydantic model or a dataclass."""
-    if isinstance(value, Mapping):
+    if value is None or isinstance(value, Mapping):
         return value
     if hasattr(type(value), "model_fields") or dataclasses.is_dataclass(type(value)):
         fields = getattr(value, "__dict__", {}) | (getattr(value, "model_extra", None) or {})
@@ -29,7 +29,10 @@ def fields_of(value: object) -> Mapping[str, Any] | None:
 
 def first(fields: Mapping[str, Any], *names: str) -> Any:
     """The first of these fields that has a value."""
-    return next((fields[name] for name in names if fields.get(name) is not None), None)
+    for name in names:
+        if (value := fields.get(name)) is not None:
+            return value
+    return None
 
 
 def listed(value: object, label: str) -> list[Any]:
