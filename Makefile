@@ -8,7 +8,7 @@ BIN := $(VENV)/bin
 endif
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test lint quick reproduce
+.PHONY: demo test lint quick heads reproduce
 
 demo: $(VENV)/.has-core
 	$(BIN)/everwhen demo
@@ -21,6 +21,10 @@ lint: $(VENV)/.has-dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+heads: $(VENV)/.has-core
+	$(INSTALL) -e ".[train]"
+	$(BIN)/python -m training
 
 # Needs LONGMEMEVAL=FILE and LOCOMO=FILE. SAVE=1 makes this run the one that later runs are held to.
 quick: $(VENV)/.has-dev

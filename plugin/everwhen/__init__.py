@@ -11,7 +11,16 @@ from everwhen.model.errors import (
     StoreError,
 )
 from everwhen.model.events import Event
-from everwhen.model.results import Context, Fact, Hit, ImportReport, Stats, Verification
+from everwhen.model.results import (
+    Context,
+    Fact,
+    Hit,
+    ImportReport,
+    Plan,
+    Session,
+    Stats,
+    Verification,
+)
 from everwhen.tools import MemoryTools
 
 __version__ = "0.1.0"
@@ -30,6 +39,8 @@ __all__ = [
     "Memory",
     "MemoryTools",
     "MissingExtraError",
+    "Plan",
+    "Session",
     "Stats",
     "StoreError",
     "Verification",

@@ -1,37 +1,37 @@
 """Memory: the one object that callers hold."""
 
 import copy
-import functools
 import os
 import re
-from collections.abc import Callable, Collection, Coroutine, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, ParamSpec, Self, TypeVar
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from everwhen.index.embedding.embedders import DEFAULT_EMBEDDER, EmbedderLike
-from everwhen.model import checks
+from everwhen.model import checks, limits
+from everwhen.model.errors import InvalidArgumentError
 from everwhen.model.events import Event, EventKind
-from everwhen.model.results import Context, Fact, Hit, ImportReport, Stats, Verification
-from everwhen.model.times import When, optional_time
-from everwhen.recall.query.request import Request
+from everwhen.model.results import (
+    Context,
+    Fact,
+    Hit,
+    ImportReport,
+    Plan,
+    Session,
+    Stats,
+    Verification,
+)
+from everwhen.model.times import Clock, When, to_micros
+from everwhen.process.telemetry import observed
+from everwhen.process.threads import reading, writing
 
 if TYPE_CHECKING:
     import networkx
 
     from everwhen.ingest.distiller import DistillerLike
     from everwhen.ingest.writer import Writer
+    from everwhen.recall.query.request import Request
 
-_P = ParamSpec("_P")
-_R = TypeVar("_R")
-
-
-def _in_thread(method: Callable[_P, _R]) -> Callable[_P, Coroutine[Any, Any, _R]]:
-    @functools.wraps(method)
-    async def run(*args: _P.args, **kwargs: _P.kwargs) -> _R:
-        import asyncio
-
-        return await asyncio.to_thread(method, *args, **kwargs)
-
-    return run
+_STANDING_SHARE = 0.4
 
 
 class Memory:
@@ -43,6 +43,10 @@ class Memory:
         embedder: An `Embedder`, a LangChain or LlamaIndex embedding object, or a function from
             texts to vectors. The default is a `LocalEmbedder`. None runs on words alone.
         encode: "people" leaves long assistant and tool messages to the word index; "all" doesn't.
+        extract: How statements are read: by "rules", or by "model", which adds the learned heads
+            and needs the local model. "auto" is "model" with a `LocalEmbedder`.
+        timezone: An IANA name. Days are counted and shown in it, and a time with no zone is read
+            in it. Without it, each time counts in its own offset, and no offset means UTC.
         redact: Whether secrets are removed before they reach the log, or further patterns to
             remove beside the built-in ones.
         distiller: A LangChain chat model, a LlamaIndex LLM or a function from prompt to reply,
@@ -52,8 +56,8 @@ class Memory:
             the fitted ones.
         chroma_url: A Chroma server for the vectors, such as "http://localhost:8000".
 
-    Times are datetimes, dates or ISO strings; no zone means UTC. `as_of` asks what was true at a
-    time, and `known_at` what the memory had been told by then.
+    Times are datetimes, dates or ISO strings. `as_of` asks what was true at a time, and `known_at`
+    what the memory had been told by then. From a write's `expires` on, it is erased.
     """
 
     def __init__(
@@ -68,15 +72,19 @@ class Memory:
         count_tokens: Callable[[str], int] | None = None,
         weights: Mapping[str, float] | None = None,
         chroma_url: str | None = None,
+        extract: Literal["auto", "model", "rules"] = "auto",
+        timezone: str | None = None,
     ) -> None:
         from everwhen.store import Store  # The engine loads with the first Memory, not on import.
 
         self._scope = checks.scope_name(scope)
         self._is_view = False
+        self._clock = Clock.named(timezone)
         self._store = Store(
             location,
             embedder=embedder,
             encode=encode,
+            extract=extract,
             redact=redact,
             distiller=distiller,
             count_tokens=count_tokens,
@@ -89,9 +97,10 @@ class Memory:
         """The name of this memory's scope."""
         return self._scope
 
-    def scoped(self, name: str) -> Self:
-        """Another scope of the same store. This is cheap, and the view needs no closing."""
+    def scoped(self, name: str, *, timezone: str | None = None) -> Self:
+        """Another scope of the same store, in this zone or another. It is cheap, and needs no closing."""
         view = copy.copy(self)
+        view._clock = self._clock if timezone is None else Clock.named(timezone)
         view._scope, view._is_view = checks.scope_name(name), True
         return view
 
@@ -99,6 +108,7 @@ class Memory:
         """The names of the store's scopes, sorted."""
         return sorted(scope.name for scope in self._store.log.scopes() if scope.name is not None)
 
+    @observed
     def add(
         self,
         text: str,
@@ -109,20 +119,23 @@ class Memory:
         at: When | None = None,
         key: str | None = None,
         metadata: Mapping[str, Any] | None = None,
+        expires: When | None = None,
     ) -> Event:
         """Remember one message, durably.
 
         Within a session, the same `key` with the same content is stored once, and with other
         content is a revision. A forgotten key stays forgotten: the result is then a tombstone.
         """
-        return self._writer.add(text, role, speaker, session, at, key, metadata)
+        return self._writer.add(text, role, speaker, session, at, key, metadata, expires)
 
+    @observed
     def add_messages(
         self,
         messages: Iterable[object],
         *,
         session: str | None = None,
         at: When | None = None,
+        expires: When | None = None,
     ) -> list[Event]:
         """Remember messages in one transaction.
 
@@ -131,8 +144,9 @@ class Memory:
         `at` and `metadata`. A tool's result becomes a message of its own, whatever role it came
         under. Blank and forgotten ones are left out of the result.
         """
-        return self._writer.add_messages(messages, session=session, at=at)
+        return self._writer.add_messages(messages, session=session, at=at, expires=expires)
 
+    @observed
     def add_document(
         self,
         text: str,
@@ -140,9 +154,12 @@ class Memory:
         source: str,
         at: When | None = None,
         metadata: Mapping[str, Any] | None = None,
+        expires: When | None = None,
     ) -> Event:
         """Remember a document, cited by line range. The same `source` again is a new version."""
-        return self._writer.add_document(text, source=source, at=at, metadata=metadata)
+        return self._writer.add_document(
+            text, source=source, at=at, metadata=metadata, expires=expires
+        )
 
     def add_item(
         self,
@@ -151,18 +168,20 @@ class Memory:
         *,
         session: str | None = None,
         text: str | None = None,
+        expires: When | None = None,
     ) -> Event:
         """Keep a JSON object under a key, exactly as given and unredacted.
 
         `events(kind="item", current=True)` reads items. `recall` finds one by its `text`, and
         only when `where` asks for the kind "item".
         """
-        return self._writer.add_item(key, value, session, text)
+        return self._writer.add_item(key, value, session, text, expires)
 
     def redact(self, text: str) -> str:
         """The text as it would be stored: with its secrets removed, if this memory redacts."""
         return self._store.cleaner.text(checks.string(text, "text"))
 
+    @observed
     def import_files(
         self,
         path: str | os.PathLike[str],
@@ -188,7 +207,7 @@ class Memory:
             encoding=encoding,
             progress=progress,
             scope_by=scope_by,
-            writer_of=self._store.writer,
+            writer_of=lambda scope: self._store.writer(scope, self._clock),
         )
 
     def set_fact(
@@ -200,12 +219,15 @@ class Memory:
         valid_from: When | None = None,
         valid_to: When | None = None,
         pinned: bool = False,
+        expires: When | None = None,
     ) -> Event:
         """State the one value of a predicate, which closes the window of the value before it.
 
         A pinned fact is in every context while it holds.
         """
-        return self._writer.state("set", subject, predicate, value, valid_from, valid_to, pinned)
+        return self._writer.state(
+            "set", subject, predicate, value, valid_from, valid_to, pinned, expires
+        )
 
     def add_fact(
         self,
@@ -216,9 +238,29 @@ class Memory:
         valid_from: When | None = None,
         valid_to: When | None = None,
         pinned: bool = False,
+        expires: When | None = None,
     ) -> Event:
         """State one of several values that hold at once, such as a like or a dependency."""
-        return self._writer.state("add", subject, predicate, value, valid_from, valid_to, pinned)
+        return self._writer.state(
+            "add", subject, predicate, value, valid_from, valid_to, pinned, expires
+        )
+
+    def add_instruction(
+        self, text: str, *, at: When | None = None, expires: When | None = None
+    ) -> Event:
+        """State a standing instruction exactly. It is the user's fact `instruction`, and ends like one."""
+        return self.add_fact(
+            "user", "instruction", checks.text(text, "text"), valid_from=at, expires=expires
+        )
+
+    def retract(self, fact_id: str) -> Event:
+        """Say that a fact was never true. Its message stays, and what it replaced holds again."""
+        places = self._store.reader.places_of(self._scope, checks.text(fact_id, "fact_id").strip())
+        if not places:
+            raise InvalidArgumentError(
+                f"No fact has the id {fact_id!r:.80}. Give the `id` of one that history() lists."
+            )
+        return self._writer.retract(places)
 
     def end_fact(
         self, subject: str, predicate: str, value: str | None = None, *, at: When | None = None
@@ -235,7 +277,8 @@ class Memory:
         known_at: When | None = None,
     ) -> list[Fact]:
         """The facts that hold now, or that held at `as_of`."""
-        return self._store.reader.facts(self._scope, subject, predicate, as_of, known_at)
+        known, moment = self._clock.micros(known_at, "known_at"), self._clock.moment(as_of, "as_of")
+        return self._store.reader.facts(self._scope, subject, predicate, known, to_micros(moment))
 
     def history(
         self,
@@ -245,8 +288,8 @@ class Memory:
         known_at: When | None = None,
     ) -> list[Fact]:
         """Every value that has held or will hold, oldest first."""
-        known = optional_time(known_at, "known_at")
-        return self._store.reader.history(self._scope, subject, predicate, known)
+        known = self._clock.micros(known_at, "known_at")
+        return self._store.reader.facts(self._scope, subject, predicate, known, None)
 
     def graph(
         self, *, as_of: When | None = None, known_at: When | None = None
@@ -256,8 +299,19 @@ class Memory:
         A node's `kind` is "entity" (named by itself) or "message" or "document" (named by its
         citation). An edge has a `predicate`: a fact's, with its window, or "mentions".
         """
-        return self._store.reader.graph(self._scope, as_of, known_at)
+        return self._store.reader.graph(self._scope, self._request(as_of=as_of, known_at=known_at))
 
+    def sessions(self, *, last: int | None = None) -> list[Session]:
+        """The conversations, oldest first. Without a session, half an hour's pause ends one."""
+        first = 0 if last is None else -checks.positive(last, "last")
+        return self._store.reader.sessions(self._scope, self._request())[first:]
+
+    def upcoming(self, *, now: When | None = None, until: When | None = None) -> list[Plan]:
+        """The plans mentioned in chat that are still to come, soonest first. It needs the heads."""
+        end = None if until is None else self._clock.moment(until, "until")
+        return self._store.reader.upcoming(self._scope, self._request(now=now), end)
+
+    @observed
     def recall(
         self,
         query: str,
@@ -275,15 +329,18 @@ class Memory:
 
         Args:
             now: Anchors words like "last week" in the query. It filters nothing.
-            where: Equality on `kind`, `role`, `speaker`, `session`, `source`, or keys of
-                `metadata`. A list means any of its values.
+            where: Tests on `kind`, `role`, `speaker`, `session`, `source`, `at`, or keys of
+                `metadata`: a value, a list of which any will do, or a dict of `$eq`, `$ne`,
+                `$in`, `$gt`, `$gte`, `$lt` and `$lte`.
             previous: The turn before the query, used when the query is a short follow-up.
             exclude: Ids of events to leave out, such as those already in the prompt.
             also_read: Further scopes to search, such as a shared handbook.
         """
-        request = Request.checked(query, now, as_of, known_at, where, previous, exclude)
+        query = checks.text(query, "query", limits.QUERY_CHARACTERS)
+        request = self._request(query, now, as_of, known_at, where, previous, exclude)
         return self._store.reader.recall(self._with(also_read), request, checks.positive(k, "k"))
 
+    @observed
     def context(
         self,
         query: str | None = None,
@@ -296,17 +353,27 @@ class Memory:
         previous: str | None = None,
         exclude: Collection[str] = (),
         also_read: Collection[str] = (),
+        profile: bool | float = False,
+        gate: bool = True,
+        explain: bool = False,
     ) -> Context:
         """Cited text for a prompt, in at most `budget` tokens. The rest is as for `recall`.
 
-        It is empty when nothing is relevant or pinned. With no query it is a briefing to open a
-        conversation: pinned facts, then current ones.
+        It is empty for small talk and general knowledge, unless something is pinned. With no query
+        it is the standing part alone.
+
+        Args:
+            profile: Adds the standing part, in at most 40% of the budget or the share given here.
+                A personal request then gets as much recall as there is room for.
+            gate: False fills the budget whatever is asked.
+            explain: Fills the result's `signals` and `left_out`.
         """
-        request = Request.checked(
-            query, now, as_of, known_at, where, previous, exclude, needs_query=False
-        )
-        budget = checks.positive(budget, "budget")
-        return self._store.reader.context(self._with(also_read), request, budget)
+        from everwhen.recall.context.composer import Options
+
+        request = self._request(query, now, as_of, known_at, where, previous, exclude)
+        share = _STANDING_SHARE if profile is True else checks.share(profile, "profile")
+        options = Options(checks.positive(budget, "budget"), share, bool(gate), bool(explain))
+        return self._store.reader.context(self._with(also_read), request, options)
 
     def get(self, id: str) -> Event | None:
         """The event behind an id or a citation, or None if this scope has no such event."""
@@ -328,24 +395,34 @@ class Memory:
         """
         return self._store.journal(self._scope).events(kind, session, key, current, last)
 
+    @observed
     def forget(self, id: str) -> int:
         """Erase an event with its revisions and all that came from it. Return how many events."""
         return self._store.eraser(self._scope).event(checks.text(id, "id"))
 
+    @observed
     def forget_session(self, session: str) -> int:
         """Erase a session. Return the number of events erased."""
         return self._store.eraser(self._scope).session(checks.name(session, "session"))
 
+    @observed
     def forget_document(self, source: str) -> int:
         """Erase every version of a document. Return the number of events erased."""
         return self._store.eraser(self._scope).document(self._writer.source(source))
 
+    @observed
+    def forget_before(self, at: When) -> int:
+        """Erase the messages dated before `at`, and what came from them. Return how many events."""
+        moment = self._clock.moment("" if at is None else at, "at")
+        return self._store.eraser(self._scope).before(to_micros(moment))
+
+    @observed
     def forget_scope(self) -> int:
         """Erase this scope and its name. Return the number of events erased."""
         return self._store.eraser(self._scope).scope()
 
     def flush(self) -> None:
-        """Wait until all that has been written to the store is encoded and distilled."""
+        """Wait until all that has been written to the store is encoded, read and distilled."""
         self._store.flush()
 
     def verify(self) -> Verification:
@@ -380,27 +457,32 @@ class Memory:
         if not self._is_view:
             self._store.close()
 
-    aadd = _in_thread(add)
-    aadd_messages = _in_thread(add_messages)
-    aadd_document = _in_thread(add_document)
-    aadd_item = _in_thread(add_item)
-    aset_fact = _in_thread(set_fact)
-    aadd_fact = _in_thread(add_fact)
-    aend_fact = _in_thread(end_fact)
-    afacts = _in_thread(facts)
-    ahistory = _in_thread(history)
-    arecall = _in_thread(recall)
-    acontext = _in_thread(context)
-    aget = _in_thread(get)
-    aevents = _in_thread(events)
-    aforget = _in_thread(forget)
-    aforget_session = _in_thread(forget_session)
-    aforget_document = _in_thread(forget_document)
-    aforget_scope = _in_thread(forget_scope)
-    aflush = _in_thread(flush)
-    averify = _in_thread(verify)
-    arebuild = _in_thread(rebuild)
-    aclose = _in_thread(close)
+    aadd = writing(add)
+    aadd_messages = writing(add_messages)
+    aadd_document = writing(add_document)
+    aadd_item = writing(add_item)
+    aset_fact = writing(set_fact)
+    aadd_fact = writing(add_fact)
+    aadd_instruction = writing(add_instruction)
+    aretract = writing(retract)
+    aend_fact = writing(end_fact)
+    afacts = reading(facts)
+    ahistory = reading(history)
+    arecall = reading(recall)
+    acontext = reading(context)
+    asessions = reading(sessions)
+    aupcoming = reading(upcoming)
+    aget = reading(get)
+    aevents = reading(events)
+    aforget = writing(forget)
+    aforget_session = writing(forget_session)
+    aforget_document = writing(forget_document)
+    aforget_before = writing(forget_before)
+    aforget_scope = writing(forget_scope)
+    aflush = writing(flush)
+    averify = reading(verify)
+    arebuild = writing(rebuild)
+    aclose = writing(close)
 
     def __enter__(self) -> Self:
         return self
@@ -423,12 +505,17 @@ class Memory:
 
     @property
     def _writer(self) -> "Writer":
-        return self._store.writer(self._scope)
+        return self._store.writer(self._scope, self._clock)
 
     @property
     def _only_scope(self) -> str | None:
         """None for the store's own Memory: the one opened directly, on the default scope."""
         return self._scope if self._is_view or self._scope != "default" else None
+
+    def _request(self, *given: Any, **named: Any) -> "Request":
+        from everwhen.recall.query.request import Request
+
+        return Request.checked(self._clock, *given, **named)
 
     def _with(self, also_read: Collection[str]) -> list[str]:
         return list(dict.fromkeys([self._scope, *checks.names(also_read, "also_read")]))

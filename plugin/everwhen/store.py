@@ -7,7 +7,8 @@ import weakref
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
-from everwhen.index.embedding.embedders import EmbedderLike, encoder_for
+from everwhen.index.embedding.embedders import DEFAULT_EMBEDDER, EmbedderLike, encoder_for
+from everwhen.index.embedding.local_embedder import LocalEmbedder
 from everwhen.index.embedding.spaces import drop_other_spaces
 from everwhen.index.projections import Projections
 from everwhen.ingest import backup
@@ -20,8 +21,9 @@ from everwhen.log.eraser import Eraser
 from everwhen.log.event_log import EventLog
 from everwhen.log.journal import Journal
 from everwhen.log.verify import verify_log
-from everwhen.model.errors import EmbedderError, InvalidArgumentError
+from everwhen.model.errors import EmbedderError, InvalidArgumentError, StoreError
 from everwhen.model.results import Stats, Verification
+from everwhen.model.times import Clock, now_micros
 from everwhen.recall.reader import Reader, Settings
 
 
@@ -34,6 +36,7 @@ class Store:
         *,
         embedder: EmbedderLike | None,
         encode: str,
+        extract: str,
         redact: bool | Sequence[str | re.Pattern[str]],
         distiller: DistillerLike | None,
         count_tokens: Callable[[str], int] | None,
@@ -43,12 +46,18 @@ class Store:
         if encode not in ("people", "all"):
             raise InvalidArgumentError(f'encode must be "people" or "all", not {encode!r:.80}.')
         self._encoder = None if embedder is None else encoder_for(embedder)
+        if extract not in ("auto", "model", "rules"):
+            raise InvalidArgumentError(
+                f'extract must be "auto", "model" or "rules", not {extract!r:.80}.'
+            )
+        local = embedder if isinstance(embedder, LocalEmbedder) else None
+        self._reader = {"auto": local, "model": local or DEFAULT_EMBEDDER, "rules": None}[extract]
         self._everything = encode == "all"
         self._chroma_url = chroma_url
         self._ask = None if distiller is None else asking(distiller)
         self._settings = Settings.checked(weights, count_tokens)
         self.cleaner = Cleaner(redact)
-        self.log = EventLog(location)
+        self.log = EventLog(location, _sweeper(weakref.ref(self)))
         self.label = self.log.database.label
         self._by_process: dict[int, Projections] = {}
         try:
@@ -64,9 +73,9 @@ class Store:
         """Answers questions."""
         return Reader(self._projections, self._settings)
 
-    def writer(self, scope: str) -> Writer:
+    def writer(self, scope: str, clock: Clock) -> Writer:
         """Writes to a scope."""
-        return Writer(self.log, scope, self.cleaner, self._projections.wrote)
+        return Writer(self.log, scope, self.cleaner, clock, self._projections.wrote)
 
     def journal(self, scope: str) -> Journal:
         """Reads a scope's events."""
@@ -134,7 +143,7 @@ class Store:
             events=sum(count for kind, count in live.items() if kind != "tombstone"),
             messages=live.get("message", 0),
             documents=len(self.journal(scope).events("document", None, None, True, None)),
-            facts=len(self.reader.facts(scope, None, None, None, None)),
+            facts=len(self.reader.facts(scope, None, None, None, now_micros())),
             erased=erased,
             vectors=vectors,
             pending=pending,
@@ -152,7 +161,9 @@ class Store:
         """This process's. A parent's stay referenced, since freeing them could hang a child."""
         pid = os.getpid()
         if pid not in self._by_process:
-            made = Projections(self.log, self._encoder, self._everything, self._chroma_url)
+            made = Projections(
+                self.log, self._encoder, self._reader, self._everything, self._chroma_url
+            )
             if self._ask is not None:
                 made.jobs["distiller"] = DistillingJob(
                     self.log, self._ask, self.cleaner, made.wrote
@@ -160,6 +171,17 @@ class Store:
             if self._by_process.setdefault(pid, made) is made:
                 weakref.finalize(self, _abandon, made, pid).atexit = False
         return self._by_process[pid]
+
+
+def _sweeper(reference: "weakref.ref[Store]") -> Callable[[str], None]:
+    """The workers hold the log, and must not keep alive a store that was dropped."""
+
+    def sweep(scope: str) -> None:
+        if (store := reference()) is None:
+            raise StoreError("The memory is closed.")
+        store.eraser(scope).expired()
+
+    return sweep
 
 
 def _abandon(projections: Projections, pid: int) -> None:

@@ -3,8 +3,7 @@
 import pytest
 
 from everwhen import Memory
-from everwhen.index.jobs import segment_job
-from everwhen.index.scope import word_index
+from everwhen.index.scope import loaded_scopes, word_index
 from everwhen.log import derived
 
 QUESTIONS = ["Where do I live?", "status of INV-1007", "the harbour in March", "北京", "lantren"]
@@ -28,8 +27,8 @@ def test_a_reopened_scope_is_the_same_and_reads_only_its_last_block(folder, monk
             memory.set_fact(f"INV-100{n + 3}", "status", "paid", valid_from=at)
             stepwise = answers(memory)
         memory.flush()
-    analysed, analyse = [], segment_job.analyse
-    monkeypatch.setattr(segment_job, "analyse", lambda run: analysed.extend(run) or analyse(run))
+    analysed, analyse = [], loaded_scopes.analyse
+    monkeypatch.setattr(loaded_scopes, "analyse", lambda run: analysed.extend(run) or analyse(run))
 
     with Memory(folder, embedder=None) as memory:
         assert answers(memory) == stepwise

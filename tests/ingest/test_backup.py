@@ -78,7 +78,7 @@ def test_a_scope_with_another_history_stops_the_whole_restore(memory, copy, file
         (lambda lines: [*lines[:-2], lines[-2][:40]], "line 5: not a JSON object"),
         (lambda lines: lines[:3] + lines[4:], "line 4: event 2 is missing"),
         (lambda lines: [one.replace(b"two", b"2") for one in lines], "line 4: event 2.*altered"),
-        (lambda lines: [b'{"everwhen_export": 2}', *lines[1:]], "newer everwhen"),
+        (lambda lines: [b'{"everwhen_export": 99}', *lines[1:]], "newer everwhen"),
         (lambda lines: [lines[0], b"{}"], "line 2: expected a scope"),
         (lambda lines: [], "no everwhen export"),
     ],

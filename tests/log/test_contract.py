@@ -152,9 +152,9 @@ def test_an_export_beside_a_writer_holds_whole_batches(memory, tmp_path):
 
 def test_a_newer_format_is_refused(memory, location):
     memory.close()
-    sql(location, "UPDATE meta SET value = '2' WHERE name = 'format'")
+    sql(location, "UPDATE meta SET value = '99' WHERE name = 'format'")
 
-    with pytest.raises(StoreError, match=r"has format 2.*Upgrade everwhen"):
+    with pytest.raises(StoreError, match=r"has format 99.*Upgrade everwhen"):
         Memory(location, embedder=None)
 
 

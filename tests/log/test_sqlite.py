@@ -17,7 +17,7 @@ def test_every_commit_is_synced_and_every_erased_byte_overwritten(folder):
 def test_a_store_of_a_newer_format_is_left_untouched(folder, embedder):
     with Memory(folder, embedder=None) as memory:
         memory.add("hello")
-    sql(folder, "UPDATE meta SET value = '2' WHERE name = 'format'")
+    sql(folder, "UPDATE meta SET value = '99' WHERE name = 'format'")
     before = {path: path.read_bytes() for path in folder.iterdir()}
 
     with pytest.raises(StoreError, match="The store was not changed"):

@@ -86,7 +86,7 @@ PIECES += ["word " * 50, "x" * 950, " " * 950, "One. " * 70]
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=5), max_size=25).map("".join))
 def test_chunks_hold_all_of_any_text_once_with_the_right_lines(document):
     assert "".join("".join(texts(document)).split()) == "".join(document.split())
-    for start, end, first_line, last_line, heading in split_document(document):
+    for start, end, first_line, last_line, heading, _ in split_document(document):
         assert 0 < end - start <= 2 * LONGEST
         assert first_line == document.count("\n", 0, start) + 1
         assert last_line == document.count("\n", 0, end - 1) + 1

@@ -188,10 +188,10 @@ def test_every_date_of_a_long_text_is_found_in_order():
     assert spans == ["yesterday", "in March"] * 50
 
 
-def test_an_anchor_is_read_in_utc():
+def test_days_count_from_the_anchors_own_midnight():
     in_tokyo = datetime(2024, 7, 18, 0, tzinfo=timezone(timedelta(hours=9)))
 
-    assert find_times("today", in_tokyo) == find_times("today", WEDNESDAY.replace(tzinfo=None))
+    assert find_times("today", in_tokyo)[0][:2] == (in_tokyo, in_tokyo + timedelta(days=1))
 
 
 PIECES = sorted(

@@ -19,7 +19,7 @@ from everwhen_evals.terminal import Table, progress
 from everwhen_evals.workers import in_order
 
 # Their weights keep a promise, such as that an identifier outranks similarity.
-_RULES = frozenset(("identifier", "related", "graph", "restates", "decision", "supersedes"))
+_RULES = frozenset("identifier related graph restates decision asked_before supersedes".split())
 _METRICS = (("session", "hit@1"), ("session", "all@5"), ("turn", "recall@10"))
 
 DataSets = Mapping[str, Sequence[Asked]]

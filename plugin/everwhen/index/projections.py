@@ -2,16 +2,21 @@
 
 import logging
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from everwhen.index.embedding.embedders import Encoder
+from everwhen.index.embedding.local_embedder import LocalEmbedder
 from everwhen.index.embedding.spaces import Space
 from everwhen.index.jobs.chroma_job import ChromaJob
 from everwhen.index.jobs.encoding_job import EncodingJob
+from everwhen.index.jobs.expiry_job import ExpiryJob
+from everwhen.index.jobs.reading_job import ReadingJob
 from everwhen.index.jobs.runner import Job
 from everwhen.index.jobs.segment_job import SegmentJob
 from everwhen.index.jobs.worker import Worker
 from everwhen.index.scope.loaded_scopes import LoadedScopes
+from everwhen.index.scope.scope_index import ScopeIndex
 from everwhen.index.vectors.chroma import Chroma, ChromaFailedError
 from everwhen.index.vectors.chroma_embedded import EmbeddedChroma
 from everwhen.index.vectors.chroma_server import ChromaServer
@@ -21,6 +26,8 @@ from everwhen.log.chain import Row, Scope
 from everwhen.log.event_log import EventLog, ScopeRows
 from everwhen.model.errors import EmbedderError, StoreError
 
+_SMALL_BACKLOG = 32
+
 _logger = logging.getLogger("everwhen")
 
 
@@ -28,11 +35,18 @@ class Projections:
     """Holds every thread and lock, so a forked child simply makes a new one."""
 
     def __init__(
-        self, log: EventLog, encoder: Encoder | None, everything: bool, chroma_url: str | None
+        self,
+        log: EventLog,
+        encoder: Encoder | None,
+        reader: LocalEmbedder | None,
+        everything: bool,
+        chroma_url: str | None,
     ) -> None:
         self.log = log
-        self.scopes = LoadedScopes(log)
         self.encoding = EncodingJob(log, encoder, everything) if encoder else None
+        leader = self.encoding if encoder and encoder.local else None
+        self.reading = ReadingJob(log, reader, leader) if reader else None
+        self.scopes = LoadedScopes(log, self.reading.load if self.reading else lambda _: None)
         self.closed = False
         chroma: Chroma | None = None
         if chroma_url is not None:
@@ -41,8 +55,12 @@ class Projections:
             chroma = EmbeddedChroma(log.database.folder)
         self.chroma = ChromaJob(log, self.encoding, chroma) if chroma else None
         self.vectors: VectorIndex = self.chroma or ExactScan()
-        self._segments = SegmentJob(log)
-        self.jobs: dict[str, Job | None] = {"words": self._segments}
+        self._segments, self._expiry = SegmentJob(log), ExpiryJob(log)
+        self.jobs: dict[str, Job | None] = {
+            "words": self._segments,
+            "expiry": self._expiry,
+            "statements": self.reading,
+        }
         if self.encoding is not None:
             self.jobs |= {"encoder": self.encoding, "chroma": self.chroma}
         self._workers: dict[str, Worker] = {}
@@ -59,16 +77,36 @@ class Projections:
                 self._started = True
 
     def wrote(self, scope: Scope) -> None:
-        """Have a scope's new events encoded."""
+        """Have a scope's new events encoded and read."""
         self.start()
-        if worker := self._workers.get("encoder"):
-            worker.tell(scope.id, scope.seq)
+        reads_alone = self.reading is not None and not self.reading.rides_along
+        for name in ("encoder", "statements") if reads_alone else ("encoder",):
+            if worker := self._workers.get(name):
+                worker.tell(scope.id, scope.seq)
+
+    @contextmanager
+    def open(self, name: str, *, patient: bool) -> Iterator[ScopeIndex | None]:
+        """A scope's index, locked and up to date, or None if nothing was written to it.
+
+        A script that adds a message and asks at once gives the workers no time. So the local model
+        first works off a small backlog: before a scope's first answer here, and if `patient` always.
+        """
+        if (scope := self.log.scope(name)) is None:
+            yield None
+            return
+        index = self.scopes.peek(scope)
+        is_new = index is None or index.vectors is None
+        if (patient or is_new) and (index is None or index.statements.position < scope.seq):
+            self._work_off(scope)
+        with self.scopes.open(scope) as index:
+            yield index
 
     def erasing(self, rows: ScopeRows, doomed: list[Row]) -> None:
         """Clear what is kept outside the log about events that are being erased."""
         self.scopes.drop(rows.scope.id)
-        if self.encoding is not None:
-            self.encoding.evict(rows, doomed)
+        for job in (self.encoding, self.reading):
+            if job is not None:
+                job.evict(rows, doomed)
 
     def space(self) -> Space | None:
         """The embedder's space, unless there is none or it can't be found just now."""
@@ -77,34 +115,19 @@ class Projections:
         except (EmbedderError, StoreError):
             return None
 
-    def encode_leftovers(self, name: str, most: int) -> None:
-        """Before a scope's first recall here, encode a small backlog rather than do without it.
-
-        A script that adds a message and exits, or asks at once, gives the worker no time.
-        """
-        job = self.encoding
-        if job is None or self.scopes.has_vectors(name) or job.encoder.needs_download():
-            return
-        if (space := self.space()) is None:
-            return
-        with self.log.read(name) as rows:
-            if rows is None or not 0 < rows.scope.seq - derived.position(rows, space.job) <= most:
-                return
-        with suppress(StoreError):
-            job.finish({rows.scope.id: rows.scope.seq}, patience=2)
-
     def flush(self) -> None:
-        """Encode all that is written, and copy it to Chroma if this process may."""
+        """Encode and read all that is written, and copy it to Chroma if this process may."""
         self.start()
+        self._expiry.finish()
         self._segments.finish()
-        if self.encoding is None:
-            return
-        if backlog := self.encoding.behind():
+        if self.encoding and (backlog := self.encoding.behind()):
             with suppress(ChromaFailedError):  # If it lasts, the copy that follows reports it.
                 if self.chroma is not None:
                     self.chroma.open()  # While the worker encodes.
             self.encoding.finish(backlog)
-        if self.chroma is None:
+        if self.reading is not None:
+            self.reading.finish()
+        if self.chroma is None or self.encoding is None:
             return
         for last_try in (False, True):  # A failure renews a damaged index, so one retry heals it.
             try:
@@ -113,6 +136,24 @@ class Projections:
             except ChromaFailedError as error:
                 if last_try:
                     _logger.warning("Recall goes on without Chroma until it is back. %s", error)
+
+    def _work_off(self, scope: Scope) -> None:
+        jobs: list[Job] = []
+        if (
+            self.encoding
+            and self.encoding.encoder.local
+            and not self.encoding.encoder.needs_download()
+        ):
+            jobs.append(self.encoding)
+        if self.reading and self.reading.is_ready:
+            jobs.append(self.reading)
+        with suppress(StoreError):
+            for job in jobs:
+                projection = job.projection
+                with self.log.database.read() as db:
+                    backlog = scope.seq - derived.position(ScopeRows(db, scope), projection)
+                if 0 < backlog <= _SMALL_BACKLOG:
+                    job.finish({scope.id: scope.seq}, patience=2)
 
     def wipe_vectors(self, action: str) -> None:
         """Destroy all that Chroma holds, even if this Memory has no embedder to refill it."""

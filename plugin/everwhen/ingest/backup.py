@@ -1,7 +1,7 @@
 """Write the log as JSON Lines, and restore it exactly.
 
-The first line is `{"everwhen_export": 1}`. Each scope is a line with its name and head, then a
-line for each event. The last line counts the events, so a file that was cut short is refused.
+The first line is `{"everwhen_export": FORMAT}`. Each scope is a line with its name and head, then
+a line for each event. The last line counts the events, so a file that was cut short is refused.
 """
 
 import json
@@ -127,7 +127,7 @@ def _read(path: Path) -> Iterator[tuple[_Head, Iterator[Row]]]:
     """Each scope with its checked rows. Rows that the caller leaves are checked too."""
     lines = _lines(path)
     _, first = next(lines, (1, {}))
-    if first.get("everwhen_export") != FORMAT:
+    if first.get("everwhen_export") not in range(1, FORMAT + 1):
         newer = "comes from a newer everwhen. Upgrade to restore it"
         reason = newer if "everwhen_export" in first else "is no everwhen export"
         raise InvalidArgumentError(f"{path} {reason}.")

@@ -97,7 +97,7 @@ class DistillingJob(Job):
 
 
 def _undistilled(rows: ScopeRows, after: int, through: int) -> list[Event]:
-    messages = decode(rows, rows.between(after, through, kind="message"))
+    messages = decode(rows, rows.between(after, through, kind="message"), local=True)
     turns = [one for one in messages if one.role in ("user", "assistant")]
     if not turns:
         return []

@@ -3,7 +3,7 @@
 import json
 import logging
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 from uuid import UUID
 
@@ -11,15 +11,16 @@ from everwhen.ingest.cleaning import Cleaner, valid_unicode
 from everwhen.ingest.shapes import UNKNOWN, Message, plain_messages
 from everwhen.log.chain import Payload
 from everwhen.model import checks, limits
-from everwhen.model.times import iso_time, parse_time
+
+Stamp = Callable[[object], str]
 
 _logger = logging.getLogger("everwhen")
 
 
 def message_payloads(
-    message: object, cleaner: Cleaner, session: str | None, at: int
+    message: object, cleaner: Cleaner, session: str | None, at: Stamp
 ) -> list[Payload]:
-    """The payloads of a message in any shape. `at` serves if it has no time of its own."""
+    """The payloads of a message in any shape. `at` gives the stored form of its time."""
     left_out: Counter[str] = Counter()
     payloads = [_payload(one, cleaner, session, at) for one in plain_messages(message, left_out)]
     for kind in left_out:
@@ -28,15 +29,13 @@ def message_payloads(
     return payloads
 
 
-def message_payload(message: object, cleaner: Cleaner, session: str | None, at: int) -> Payload:
+def message_payload(message: object, cleaner: Cleaner, session: str | None, at: Stamp) -> Payload:
     """The payload of a message that has one author."""
     return message_payloads(message, cleaner, session, at)[0]
 
 
-def _payload(message: Message, cleaner: Cleaner, session: str | None, at: int) -> Payload:
+def _payload(message: Message, cleaner: Cleaner, session: str | None, at: Stamp) -> Payload:
     failed = {"error": True} if message.get("is_error") and message["role"] == "tool" else {}
-    if message.get("at") is not None:
-        at = parse_time(message["at"], "at")
     optional = {
         "speaker": cleaner.name(message.get("name") or None, "speaker"),
         "session": session,
@@ -46,7 +45,7 @@ def _payload(message: Message, cleaner: Cleaner, session: str | None, at: int) -
         "tool_call_id": _id(message.get("tool_call_id") or None, "tool_call_id"),
     }
     text = cleaner.text(checks.string(message["content"], "text")).strip()
-    payload = {"at": iso_time(at), "role": message["role"], "text": text}
+    payload = {"at": at(message.get("at")), "role": message["role"], "text": text}
     return payload | {name: value for name, value in optional.items() if value}
 
 

@@ -3,11 +3,12 @@
 import secrets
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from datetime import datetime
 from itertools import islice
 from typing import Any
 
 from everwhen.ingest.cleaning import Cleaner
-from everwhen.ingest.messages import is_blank, message_payload, message_payloads
+from everwhen.ingest.messages import Stamp, is_blank, message_payload, message_payloads
 from everwhen.ingest.tool_results import LOOK_BACK, mark_results, unmarked
 from everwhen.log import chain
 from everwhen.log.chain import Payload, Scope
@@ -18,7 +19,7 @@ from everwhen.model import checks, limits
 from everwhen.model.errors import InvalidArgumentError
 from everwhen.model.events import Event
 from everwhen.model.results import Fact
-from everwhen.model.times import When, iso_time, now_micros, parse_time, to_micros
+from everwhen.model.times import Clock, When, iso_time, now_micros, to_micros
 from everwhen.text.words import name_key
 
 
@@ -26,11 +27,17 @@ class Writer:
     """Checks, cleans and appends. `written` counts the events that it has appended."""
 
     def __init__(
-        self, log: EventLog, scope: str, cleaner: Cleaner, wrote: Callable[[Scope], None]
+        self,
+        log: EventLog,
+        scope: str,
+        cleaner: Cleaner,
+        clock: Clock,
+        wrote: Callable[[Scope], None],
     ) -> None:
         self._log = log
         self._scope = scope
         self._cleaner = cleaner
+        self._clock = clock
         self._wrote = wrote
         self.written = 0
 
@@ -43,12 +50,14 @@ class Writer:
         at: When | None,
         key: str | None,
         metadata: Mapping[str, Any] | None,
+        expires: When | None,
     ) -> Event:
         """Append one message."""
         message = {"role": role, "name": speaker, "id": key, "metadata": metadata}
         message["content"] = checks.text(text, "text")
         session = checks.optional_name(session, "session")
-        payload = message_payload(message, self._cleaner, session, _or_now(at, "at"))
+        payload = message_payload(message, self._cleaner, session, self._stamp(at))
+        payload |= self._expiry(expires)
         with self._transaction() as transaction:
             return _append_once(transaction, "message", payload)
 
@@ -58,9 +67,12 @@ class Writer:
         *,
         session: str | None = None,
         at: When | None = None,
+        expires: When | None = None,
     ) -> list[Event]:
         """Append messages, all or none."""
         payloads = self._payloads(messages, checks.optional_name(session, "session"), at)
+        expiry = self._expiry(expires)
+        payloads = [payload | expiry for payload in payloads] if expiry else payloads
         if not payloads:
             return []
         journal = Journal(self._log, self._scope)
@@ -76,14 +88,16 @@ class Writer:
         source: str,
         at: When | None = None,
         metadata: Mapping[str, Any] | None = None,
+        expires: When | None = None,
         renamed_from: str | None = None,
     ) -> Event:
         """Append a document's new version, unless it is unchanged."""
         payload: Payload = {
-            "at": iso_time(_or_now(at, "at")),
+            "at": self._clock.moment(at, "at").isoformat(),
             "source": self.source(source),
             "text": self.cleaned(checks.text(text, "text")),
             "metadata": self._cleaner.metadata(metadata),
+            **self._expiry(expires),
         }
         with self._transaction() as transaction:
             row = current_document(transaction, payload["source"])
@@ -91,17 +105,23 @@ class Writer:
                 row = current_document(transaction, renamed_from)
             before = full_payload(transaction, row) if row else {}
             if row and all(
-                before[name] == payload[name] for name in ("source", "text", "metadata")
+                before.get(name) == payload.get(name)
+                for name in ("source", "text", "metadata", "expires")
             ):
                 return to_event(row, before)
             stored = payload | {"document": before.get("document") or secrets.token_hex(8)}
-            if row and before["text"] == payload["text"]:
+            if row and before["text"] == payload["text"] and "expires" not in before:
                 del stored["text"]
                 stored["text_of"] = before.get("text_of", row.seq)
             return to_event(transaction.append("document", stored), payload)
 
     def add_item(
-        self, key: str, value: Mapping[str, Any], session: str | None, text: str | None
+        self,
+        key: str,
+        value: Mapping[str, Any],
+        session: str | None,
+        text: str | None,
+        expires: When | None,
     ) -> Event:
         """Append an item's new revision, unless it is unchanged."""
         payload: Payload = {
@@ -110,6 +130,7 @@ class Writer:
             "key": checks.string(key, "key", limits.NAME_CHARACTERS),
             "value": checks.json_object(value, "value", limits.ITEM_CHARACTERS, exact=True),
             "text": self.cleaned(checks.string(text or "", "text")).strip(),
+            **self._expiry(expires),
         }
         with self._transaction() as transaction:
             return _append_once(transaction, "item", payload)
@@ -123,17 +144,19 @@ class Writer:
         valid_from: When | None,
         valid_to: When | None,
         pinned: bool,
+        expires: When | None,
     ) -> Event:
         """Append a fact."""
-        start = _or_now(valid_from, "valid_from")
-        end = None if valid_to is None else parse_time(valid_to, "valid_to")
-        if end is not None and end <= start:
+        start = self._clock.moment(valid_from, "valid_from")
+        end = self._clock.micros(valid_to, "valid_to")
+        if end is not None and end <= to_micros(start):
             default = " (the present, since it was not given)" if valid_from is None else ""
             raise InvalidArgumentError(
                 f"A window must end after it starts: valid_to is {iso_time(end)}, and valid_from "
-                f"is {iso_time(start)}{default}."
+                f"is {start.isoformat()}{default}."
             )
         payload = self._claim(op, subject, predicate, checks.text(value, "value"), start)
+        payload |= self._expiry(expires)
         valid_until = None if end is None else iso_time(end)
         return self._append("fact", payload | {"valid_to": valid_until, "pinned": bool(pinned)})
 
@@ -146,8 +169,8 @@ class Writer:
         known: Sequence[Fact],
     ) -> Event:
         """Append the end of a fact. `known` is the predicate's history."""
-        end = _or_now(at, "at")
-        payload = self._claim("end", subject, predicate, value, end)
+        moment = self._clock.moment(at, "at")
+        payload, end = self._claim("end", subject, predicate, value, moment), to_micros(moment)
         starts = [
             to_micros(fact.valid_from)
             for fact in known
@@ -159,6 +182,10 @@ class Writer:
                 f"at {iso_time(min(starts))}."
             )
         return self._append("fact", payload | {"valid_to": None, "pinned": False})
+
+    def retract(self, places: Sequence[tuple[str, int, int]]) -> Event:
+        """Append the word that what stands at these places was never true. It repeats no text."""
+        return self._append("retraction", {"of": [list(place) for place in places]})
 
     def documents(self) -> list[Event]:
         """The current version of every document."""
@@ -183,7 +210,7 @@ class Writer:
 
     def check(self, message: Mapping[str, Any]) -> Payload:
         """A message as it would be stored. Nothing is written."""
-        return message_payload(message, self._cleaner, None, 0)
+        return message_payload(message, self._cleaner, None, self._stamp("1970-01-01T00:00Z"))
 
     def cleaned(self, text: str) -> str:
         """Text as it would be stored."""
@@ -198,7 +225,7 @@ class Writer:
             raise InvalidArgumentError(
                 f"messages must be a list of dicts, not {type(messages).__name__}."
             )
-        default_at, payloads, size = _or_now(at, "at"), [], 0
+        default_at, payloads, size = self._stamp(at), [], 0
         listed = list(islice(messages, limits.BATCH_MESSAGES + 1))
         # Plain text is measured first, so that a refusal does not wait for redaction.
         contents = (one.get("content") for one in listed if isinstance(one, Mapping))
@@ -216,7 +243,9 @@ class Writer:
             _check_batch(len(listed), size)
         return payloads
 
-    def _claim(self, op: str, subject: str, predicate: str, value: str | None, at: int) -> Payload:
+    def _claim(
+        self, op: str, subject: str, predicate: str, value: str | None, at: datetime
+    ) -> Payload:
         subject, predicate = (
             self.cleaned(checks.text(part, label, limits.NAME_CHARACTERS)).strip()
             for part, label in ((subject, "subject"), (predicate, "predicate"))
@@ -225,7 +254,15 @@ class Writer:
             value = checks.text(value, "value", limits.FACT_VALUE_CHARACTERS).strip()
             value = self._cleaner.fact_value(predicate, value)
         claim = {"op": op, "subject": subject, "predicate": predicate, "value": value}
-        return {"at": iso_time(at), **claim}
+        return {"at": at.isoformat(), **claim}
+
+    def _stamp(self, default: When | None) -> Stamp:
+        usual = self._clock.moment(default, "at").isoformat()
+        return lambda own: usual if own is None else self._clock.moment(own, "at").isoformat()
+
+    def _expiry(self, expires: When | None) -> Payload:
+        moment = self._clock.micros(expires, "expires")
+        return {} if moment is None else {"expires": iso_time(moment)}
 
     def _append(self, kind: str, payload: Payload) -> Event:
         with self._transaction() as transaction:
@@ -249,10 +286,6 @@ def _check_batch(messages: int, characters: int) -> None:
         )
 
 
-def _or_now(when: When | None, label: str) -> int:
-    return now_micros() if when is None else parse_time(when, label)
-
-
 def _append_once(transaction: Transaction, kind: str, payload: Payload) -> Event:
     """Append, unless the key already has this content or was forgotten."""
     if "key" in payload:
@@ -269,4 +302,4 @@ def _append_once(transaction: Transaction, kind: str, payload: Payload) -> Event
 def _content(payload: Payload, kind: str) -> object:
     """A retry has another time but the same content. In an item, even 1 and True differ."""
     timeless = unmarked(payload) | {"at": None}
-    return chain.encode_payload(timeless) if kind == "item" else timeless
+    return chain.encode_payload(timeless) if kind == "item" else timeless | {"expires": None}

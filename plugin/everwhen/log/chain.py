@@ -15,7 +15,7 @@ _LETTERS = bytes(ord("a") + byte % 26 for byte in range(256))
 class Scope(NamedTuple):
     """A scope and the head of its chain. `epoch` changes when its indexes must be read anew.
 
-    A forgotten scope has neither name nor secret.
+    `expires` is when its next event does. A forgotten scope has neither name nor secret.
     """
 
     id: int
@@ -24,6 +24,7 @@ class Scope(NamedTuple):
     hash: bytes
     recorded_at: int
     epoch: int
+    expires: int | None
     name: str | None
     secret: bytes
 

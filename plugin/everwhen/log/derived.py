@@ -1,4 +1,4 @@
-"""What projections keep beside the log: positions, analysed blocks and encoder output.
+"""What projections keep beside the log: positions, analysed blocks, encodings and statements.
 
 All of it can be made again, and all of it is erased with the events that it came from.
 """
@@ -11,6 +11,8 @@ from everwhen.log.event_log import ScopeRows
 
 BLOCK = 2048  # Events in a segment.
 DISTILLER = "distiller"
+
+_RUN = "WHERE scope = ? AND seq > ? AND seq <= ?"
 
 
 class StoredEncoding(NamedTuple):
@@ -56,6 +58,12 @@ def behind(db: Connection, projection: str, leader: str | None = None) -> dict[i
         "ON p.scope = h.scope AND p.projection = ? WHERE h.position > COALESCE(p.position, 0)"
     )
     return dict(db.rows(sql, (projection,) if leader is None else (leader, projection)))
+
+
+def expiring(db: Connection, moment: int) -> dict[int, int]:
+    """The head of each scope in which something has expired by a moment."""
+    sql = "SELECT id, seq FROM scopes WHERE expires IS NOT NULL AND expires <= ?"
+    return dict(db.rows(sql, (moment,)))
 
 
 def block_of(seq: int) -> int:
@@ -107,14 +115,11 @@ def save_encodings(
     rows: ScopeRows, space: int, after: int, through: int, made: Sequence[StoredEncoding]
 ) -> set[int]:
     """Replace the encodings of a run of events. Return those erased meanwhile, and so skipped."""
-    run = "WHERE scope = ? AND seq > ? AND seq <= ?"
     bounds = (rows.scope.id, after, through)
     rows.db.rows(
-        f"UPDATE encodings SET digest = NULL, body = NULL {run} AND space = ?", (*bounds, space)
+        f"UPDATE encodings SET digest = NULL, body = NULL {_RUN} AND space = ?", (*bounds, space)
     )
-    erased = {
-        seq for (seq,) in rows.db.rows(f"SELECT seq FROM events {run} AND salt IS NULL", bounds)
-    }
+    erased = _erased(rows, bounds)
     rows.db.many(
         "INSERT INTO encodings (scope, space, seq, part, digest, body) VALUES (?, ?, ?, ?, ?, ?)",
         [(rows.scope.id, space, *one) for one in made if one.seq not in erased],
@@ -145,13 +150,33 @@ def count_encodings(rows: ScopeRows, space: int) -> int:
     return int(rows.db.rows(sql, (rows.scope.id, space))[0][0])
 
 
+def statements(rows: ScopeRows, after: int, through: int) -> list[tuple[int, bytes]]:
+    """What was read from a run of events, by sequence number."""
+    sql = (
+        "SELECT seq, body FROM statements "
+        "WHERE scope = ? AND seq > ? AND seq <= ? AND body IS NOT NULL ORDER BY seq"
+    )
+    return rows.db.rows(sql, (rows.scope.id, after, through))
+
+
+def save_statements(rows: ScopeRows, after: int, through: int, read: dict[int, bytes]) -> set[int]:
+    """Replace what was read from a run of events. Return those erased meanwhile, and so skipped."""
+    bounds = (rows.scope.id, after, through)
+    rows.db.rows(f"UPDATE statements SET body = NULL {_RUN}", bounds)
+    erased = _erased(rows, bounds)
+    rows.db.many(
+        "INSERT INTO statements VALUES (?, ?, ?)",
+        [(rows.scope.id, seq, body) for seq, body in read.items() if seq not in erased],
+    )
+    return erased
+
+
 def wipe(rows: ScopeRows, seqs: Sequence[int]) -> None:
     """Destroy all that was derived from these events."""
     _wipe_segments(rows, sorted({block_of(seq) for seq in seqs}))
-    rows.db.many(
-        "UPDATE encodings SET digest = NULL, body = NULL WHERE scope = ? AND seq = ?",
-        [(rows.scope.id, seq) for seq in seqs],
-    )
+    events = [(rows.scope.id, seq) for seq in seqs]
+    for wiping in ("encodings SET digest = NULL, body = NULL", "statements SET body = NULL"):
+        rows.db.many(f"UPDATE {wiping} WHERE scope = ? AND seq = ?", events)
 
 
 def start_over(db: Connection) -> None:
@@ -165,8 +190,13 @@ def start_over(db: Connection) -> None:
 def drop_wiped(db: Connection) -> None:
     """Delete the emptied rows. A vacuum must follow."""
     db.lock_all()
-    db.rows("DELETE FROM segments WHERE body IS NULL")
-    db.rows("DELETE FROM encodings WHERE body IS NULL")
+    for table in ("segments", "encodings", "statements"):
+        db.rows(f"DELETE FROM {table} WHERE body IS NULL")
+
+
+def _erased(rows: ScopeRows, bounds: tuple[int, int, int]) -> set[int]:
+    sql = f"SELECT seq FROM events {_RUN} AND salt IS NULL"
+    return {seq for (seq,) in rows.db.rows(sql, bounds)}
 
 
 def _wipe_segments(rows: ScopeRows, blocks: Sequence[int]) -> None:

@@ -7,6 +7,7 @@ from everwhen.log.chain import Row
 from everwhen.log.event_log import EventLog, ScopeRows, Transaction
 from everwhen.log.journal import current_document, resolve
 from everwhen.log.payloads import read_payload
+from everwhen.model.times import now_micros, parse_time
 
 
 class Eraser:
@@ -46,13 +47,39 @@ class Eraser:
         """Erase everything, and the scope's name. Its chain stays, nameless."""
         return self._erase(lambda rows: rows.where(), with_name=True)
 
-    def _erase(self, select: Callable[[ScopeRows], list[Row]], with_name: bool = False) -> int:
+    def before(self, moment: int) -> int:
+        """Erase the messages that are dated before a moment."""
+
+        def is_old(row: Row) -> bool:
+            is_live = row.kind == "message" and row.payload is not None
+            return is_live and parse_time(read_payload(row)["at"], "at") < moment
+
+        return self._erase(lambda rows: list(filter(is_old, rows)), later_revisions=False)
+
+    def expired(self) -> int:
+        """Erase what has expired."""
+
+        def select(rows: Transaction) -> list[Row]:
+            sql = "SELECT seq FROM expiries WHERE scope = ? AND expires <= ?"
+            due = [seq for (seq,) in rows.db.rows(sql, (rows.scope.id, now_micros()))]
+            _drop_expiries(rows, due)
+            return rows.at(due)
+
+        return self._erase(select, later_revisions=False)
+
+    def _erase(
+        self,
+        select: Callable[[Transaction], list[Row]],
+        with_name: bool = False,
+        later_revisions: bool = True,
+    ) -> int:
         doomed: list[Row] = []
         with self._log.amend(self._scope) as transaction:
             if transaction is not None:
                 doomed = select(transaction)
                 if not with_name:
-                    doomed = _with_distilled(transaction, _with_revisions(transaction, doomed))
+                    doomed = _with_revisions(transaction, doomed, later_revisions)
+                    doomed = _with_distilled(transaction, doomed)
                 doomed = [row for row in doomed if row.payload and row.kind != "tombstone"]
                 if doomed:
                     self._erasing(transaction, doomed)
@@ -74,13 +101,24 @@ def destroy(transaction: Transaction, seqs: Sequence[int]) -> None:
         [(transaction.scope.id, seq) for seq in seqs],
     )
     derived.wipe(transaction, seqs)
+    _drop_expiries(transaction, seqs)
     transaction.scope = transaction.scope._replace(epoch=transaction.scope.epoch + 1)
 
 
-def _with_revisions(rows: ScopeRows, found: Iterable[Row]) -> list[Row]:
+def _drop_expiries(transaction: Transaction, seqs: Sequence[int]) -> None:
+    scope, db = transaction.scope, transaction.db
+    if scope.expires is not None:
+        db.many("DELETE FROM expiries WHERE scope = ? AND seq = ?", [(scope.id, n) for n in seqs])
+        [(expires,)] = db.rows("SELECT MIN(expires) FROM expiries WHERE scope = ?", (scope.id,))
+        transaction.scope = scope._replace(expires=expires)
+
+
+def _with_revisions(rows: ScopeRows, found: Iterable[Row], later: bool) -> list[Row]:
+    """Earlier revisions always go too, or one of them would become the current one."""
     by_seq = {row.seq: row for row in found}
-    for tag in {row.key_tag for row in by_seq.values()} - {None}:
-        by_seq.update((row.seq, row) for row in rows.where(key_tag=tag))
+    for tag, last in {row.key_tag: row.seq for row in sorted(by_seq.values())}.items():
+        revisions = rows.where(key_tag=tag) if tag else ()
+        by_seq.update((row.seq, row) for row in revisions if later or row.seq < last)
     return list(by_seq.values())
 
 

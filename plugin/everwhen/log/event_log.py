@@ -1,9 +1,10 @@
 """Append to, read and erase from the log, on either database."""
 
 import hashlib
+import json
 import os
 import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -13,10 +14,10 @@ from everwhen.log.chain import Payload, Row, Scope
 from everwhen.log.database import Connection, Database, marks
 from everwhen.log.sqlite import SqliteDatabase
 from everwhen.model.errors import InvalidArgumentError
-from everwhen.model.times import now_micros
+from everwhen.model.times import now_micros, parse_time
 
 _SCOPES = (
-    "SELECT s.id, s.uid, s.seq, s.hash, s.recorded_at, s.epoch, n.name, n.secret "
+    "SELECT s.id, s.uid, s.seq, s.hash, s.recorded_at, s.epoch, s.expires, n.name, n.secret "
     "FROM scopes s JOIN names n ON n.scope = s.id"
 )
 _ROWS = f"SELECT {', '.join(Row._fields)} FROM events WHERE scope = ?"
@@ -108,20 +109,32 @@ class Transaction(ScopeRows):
 
     def _advance(self, row: Row) -> None:
         self.scope = self.scope._replace(seq=row.seq, hash=row.hash, recorded_at=row.recorded_at)
+        if b'"expires":' in (row.payload or b"") and (
+            written := json.loads(row.payload or b"").get("expires")
+        ):
+            expires = parse_time(written, "expires")
+            self.db.rows("INSERT INTO expiries VALUES (?, ?, ?)", (self.scope.id, row.seq, expires))
+            if self.scope.expires is None or expires < self.scope.expires:
+                self.scope = self.scope._replace(expires=expires)
 
 
 class EventLog:
-    """Every scope's chain of events."""
+    """Every scope's chain of events.
 
-    def __init__(self, location: str | os.PathLike[str]) -> None:
+    A scope that is read or written by name is first handed to `sweep` if something in it has
+    expired, so no caller can see that.
+    """
+
+    def __init__(self, location: str | os.PathLike[str], sweep: Callable[[str], object]) -> None:
         self.database = _open(location)
+        self.sweep = sweep
         with self.database.read() as db:
             self.store_id: str = db.rows("SELECT value FROM meta WHERE name = 'id'")[0][0]
 
     def scope(self, name: str) -> Scope | None:
         """The scope of that name, if anything was ever written to it."""
-        with self.database.read() as db:
-            return _named(db, name)
+        with self.read(name) as rows:
+            return rows.scope if rows else None
 
     def scopes(self, limit: int = 2**62) -> list[Scope]:
         """Every scope, forgotten ones included."""
@@ -131,9 +144,12 @@ class EventLog:
     @contextmanager
     def read(self, name: str, *, snapshot: bool = False) -> Iterator[ScopeRows | None]:
         """The rows of a scope, or None if there is no such scope."""
-        with self.database.read(snapshot=snapshot) as db:
-            scope = _named(db, name)
-            yield ScopeRows(db, scope) if scope else None
+        while True:
+            with self.database.read(snapshot=snapshot) as db:
+                if not _is_due(scope := _named(db, name)):
+                    yield ScopeRows(db, scope) if scope else None
+                    return
+            self.sweep(name)
 
     @contextmanager
     def rows(self, scope_id: int, *, snapshot: bool = False) -> Iterator[ScopeRows]:
@@ -144,11 +160,14 @@ class EventLog:
     @contextmanager
     def write(self, name: str, origin: tuple[str, bytes] | None = None) -> Iterator[Transaction]:
         """Write to a scope, making it if need be. `origin` is a restored scope's uid and secret."""
-        with self.database.write() as db:
-            db.lock(_name_hash(name))
-            before = _named(db, name) or _create(db, name, origin)
-            yield (transaction := Transaction(db, before))
-            _save_head(transaction, before)
+        while True:
+            with self.database.write() as db:
+                db.lock(_name_hash(name))
+                if not _is_due(before := _named(db, name) or _create(db, name, origin)):
+                    yield (transaction := Transaction(db, before))
+                    _save_head(transaction, before)
+                    return
+            self.sweep(name)
 
     @contextmanager
     def amend(self, name: str) -> Iterator[Transaction | None]:
@@ -168,11 +187,16 @@ class EventLog:
             yield ScopeRows(db, _numbered(db, scope.id))
 
 
+def _is_due(scope: Scope | None) -> bool:
+    return scope is not None and scope.expires is not None and scope.expires <= now_micros()
+
+
 def _save_head(transaction: Transaction, before: Scope) -> None:
     if (head := transaction.scope) != before:
         transaction.db.rows(
-            "UPDATE scopes SET seq = ?, hash = ?, recorded_at = ?, epoch = ? WHERE id = ?",
-            (head.seq, head.hash, head.recorded_at, head.epoch, head.id),
+            "UPDATE scopes SET seq = ?, hash = ?, recorded_at = ?, epoch = ?, expires = ? "
+            "WHERE id = ?",
+            (head.seq, head.hash, head.recorded_at, head.epoch, head.expires, head.id),
         )
 
 
@@ -238,4 +262,4 @@ def _create(db: Connection, name: str, origin: tuple[str, bytes] | None) -> Scop
     )
     values = (scope_id, _name_hash(name), _name_bytes(name), secret)
     db.rows("INSERT INTO names VALUES (?, ?, ?, ?)", values)
-    return Scope(scope_id, uid, 0, start, 0, 0, name, secret)
+    return Scope(scope_id, uid, 0, start, 0, 0, None, name, secret)

@@ -5,9 +5,9 @@ import secrets
 from everwhen.log.database import Connection
 from everwhen.model.errors import StoreError
 
-# Rows that hold what users said (names, events, segments, encodings) are only ever appended, and
-# erased by setting columns to NULL. Deleting or growing a row makes SQLite move its neighbours
-# between pages, which leaves stale copies that `secure_delete` does not clear.
+# Rows that hold what users said (names, events, segments, encodings, statements) are only ever
+# appended, and erased by setting columns to NULL. Deleting or growing a row makes SQLite move its
+# neighbours between pages, which leaves stale copies that `secure_delete` does not clear.
 _FORMAT_1 = """
 CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE scopes (
@@ -34,8 +34,19 @@ CREATE TABLE progress (
     PRIMARY KEY (scope, projection))
 """
 
+# `scopes.expires` is the earliest of the scope's expiries, so that a read needs no further query.
+_FORMAT_2 = """
+CREATE TABLE statements (scope BIGINT NOT NULL, seq BIGINT NOT NULL, body {blob});
+CREATE INDEX statements_by_event ON statements (scope, seq);
+CREATE TABLE expiries (
+    scope BIGINT NOT NULL, seq BIGINT NOT NULL, expires BIGINT NOT NULL, PRIMARY KEY (scope, seq));
+CREATE INDEX expiries_by_time ON expiries (scope, expires);
+ALTER TABLE scopes ADD COLUMN expires BIGINT;
+CREATE INDEX scopes_by_expiry ON scopes (expires) WHERE expires IS NOT NULL
+"""
+
 # A released step is never changed, and no step may change an event or its hash.
-MIGRATIONS = (_FORMAT_1,)
+MIGRATIONS = (_FORMAT_1, _FORMAT_2)
 FORMAT = len(MIGRATIONS)
 
 

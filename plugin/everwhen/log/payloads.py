@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import UTC, datetime
 
 from everwhen.log.chain import Payload, Row
 from everwhen.log.event_log import ScopeRows
@@ -10,7 +10,7 @@ from everwhen.model.errors import StoreError
 from everwhen.model.events import Event
 from everwhen.model.times import to_datetime
 
-_FIELDS = ("text", "role", "speaker", "session", "key", "source", "metadata")
+_FIELDS = ("text", "role", "speaker", "session", "key", "source", "metadata", "expires")
 _INTERNAL = frozenset((*_FIELDS, "at", "document", "text_of"))
 
 
@@ -32,9 +32,10 @@ def damaged(row: Row) -> StoreError:
     )
 
 
-def decode(rows: ScopeRows, found: Iterable[Row]) -> list[Event]:
-    """The events of the rows that have not been erased."""
-    return [to_event(row, full_payload(rows, row)) for row in found if row.payload is not None]
+def decode(rows: ScopeRows, found: Iterable[Row], *, local: bool = False) -> list[Event]:
+    """The events of the rows that have not been erased. `local` keeps the offset of their `at`."""
+    live = (row for row in found if row.payload is not None)
+    return [to_event(row, full_payload(rows, row), local) for row in live]
 
 
 def full_payload(rows: ScopeRows, row: Row) -> Payload:
@@ -46,7 +47,7 @@ def full_payload(rows: ScopeRows, row: Row) -> Payload:
     return payload
 
 
-def to_event(row: Row, payload: Payload) -> Event:
+def to_event(row: Row, payload: Payload, local: bool = False) -> Event:
     """The event that a row and its payload stand for."""
     try:
         fields = {name: payload[name] for name in _FIELDS if name in payload}
@@ -59,6 +60,7 @@ def to_event(row: Row, payload: Payload) -> Event:
             fields["text"] = fact_text(data["subject"], data["predicate"], data["value"] or "")
         recorded_at = to_datetime(row.recorded_at)
         at = datetime.fromisoformat(payload["at"]) if "at" in payload else recorded_at
+        at = at if local else at.astimezone(UTC)
         stored = {"id": row.id, "seq": row.seq, "kind": row.kind, "at": at, "data": data}
         return Event.model_validate({**stored, **fields, "recorded_at": recorded_at})
     except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:

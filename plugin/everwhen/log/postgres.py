@@ -30,6 +30,7 @@ _UNSAMPLED = {
     "names": ("name_hash", "name", "secret"),
     "events": ("salt", "payload"),
     "segments": ("body",),
+    "statements": ("body",),
     "encodings": ("digest", "body"),
 }
 
@@ -122,7 +123,7 @@ class PostgresDatabase:
 
     def vacuum(self) -> None:
         with self.read() as db:
-            db.rows("VACUUM FULL names, events, segments, encodings")
+            db.rows("VACUUM FULL names, events, segments, encodings, statements")
 
     def close(self) -> None:
         self._closed = True

@@ -59,6 +59,15 @@ def positive(value: object, label: str) -> int:
     return int(value)
 
 
+def share(value: object, label: str) -> float:
+    """A number from 0 to 1. False is 0."""
+    if not isinstance(value, int | float) or not 0 <= value <= 1:
+        raise InvalidArgumentError(
+            f"{label} must be True, False or from 0 to 1, not {value!r:.80}."
+        )
+    return float(value)
+
+
 def json_object(value: object, label: str, most: int, *, exact: bool = False) -> dict[str, Any]:
     """A copy made of JSON's types alone.
 

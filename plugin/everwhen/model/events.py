@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-EventKind = Literal["message", "document", "fact", "item", "distilled", "tombstone"]
+EventKind = Literal["message", "document", "fact", "item", "distilled", "retraction", "tombstone"]
 
 
 class Event(BaseModel):
@@ -18,6 +18,7 @@ class Event(BaseModel):
     - fact: `op` (set, add or end), `subject`, `predicate`, `value`, `valid_to`, `pinned`
     - item: `value`
     - distilled: `turns`, `observations`, `facts`
+    - retraction: `of`, the id of each event that stated the fact, with the place where it did
     - tombstone: `erased`, the `seq` of each event that it erased
     """
 
@@ -36,6 +37,7 @@ class Event(BaseModel):
     source: str | None = None
     metadata: dict[str, Any] = Field(default_factory=dict)
     data: dict[str, Any] = Field(default_factory=dict)
+    expires: datetime | None = Field(default=None, exclude_if=lambda value: value is None)
 
     @property
     def citation(self) -> str:

@@ -1,6 +1,7 @@
 """What the memory answers with."""
 
 from datetime import datetime
+from operator import not_
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -37,11 +38,20 @@ class Hit(_Result):
 
 
 class Context(_Result):
-    """Text ready for a prompt, the hits in it, and its size. False when it is empty."""
+    """Text ready for a prompt, the hits in it, and its size. False when it is empty.
+
+    `text` is `standing`, which does not depend on the request, and then `recalled`, which does.
+    With `explain=True`, `signals` has the parts of the gate's decision, and `left_out` gives the
+    reason for each citation that was considered and is not shown.
+    """
 
     text: str = ""
     hits: list[Hit] = Field(default_factory=list)
     tokens: int = 0
+    standing: str = Field(default="", exclude_if=not_)
+    recalled: str = Field(default="", exclude_if=not_)
+    signals: dict[str, float] = Field(default_factory=dict, exclude_if=not_)
+    left_out: dict[str, str] = Field(default_factory=dict, exclude_if=not_)
 
     def __bool__(self) -> bool:
         return bool(self.text)
@@ -61,6 +71,27 @@ class Fact(_Result):
     valid_from: datetime
     valid_to: datetime | None
     pinned: bool
+    citation: str
+
+
+class Session(_Result):
+    """A conversation, in local time. It has no `name` if only a pause sets it apart."""
+
+    name: str | None
+    start: datetime
+    end: datetime
+    messages: int
+
+
+class Plan(_Result):
+    """Something that is to come, in the person's latest words about it.
+
+    `when` is in local time, and is midnight if they named no time of day.
+    """
+
+    text: str
+    when: datetime
+    event_id: str
     citation: str
 
 

@@ -1,7 +1,10 @@
 """Read the times that callers give, and convert them to and from the log's microseconds."""
 
 import time
-from datetime import UTC, date, datetime, timedelta
+from contextlib import suppress
+from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
 
 from everwhen.model.errors import InvalidArgumentError
 
@@ -9,30 +12,64 @@ When = datetime | date | str
 
 DAY = 86_400_000_000
 FOREVER = 2**62
+PAUSE = 30 * 60 * 1_000_000  # After so long a silence, a conversation is over.
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 
 
+class Clock(NamedTuple):
+    """Counts days in one zone, or without one in each time's own offset."""
+
+    zone: tzinfo | None = None
+
+    @classmethod
+    def named(cls, name: object) -> "Clock":
+        """The clock of an IANA zone."""
+        if name is None:
+            return cls()
+        with suppress(KeyError, ValueError, TypeError, OSError):
+            return cls(ZoneInfo(name))  # type: ignore[arg-type]
+        raise InvalidArgumentError(
+            f'timezone must be an IANA name such as "Europe/Lisbon", not {name!r:.80}.'
+        )
+
+    def moment(self, value: object, name: str) -> datetime:
+        """A datetime, a date or an ISO string as local time. None is the present."""
+        if value is None:
+            return self.local(now_micros())
+        with suppress(ValueError, OverflowError):
+            moment = datetime.fromisoformat(value.strip()) if isinstance(value, str) else value
+            if isinstance(moment, date) and not isinstance(moment, datetime):
+                moment = datetime.combine(moment, datetime.min.time())
+            if isinstance(moment, datetime):
+                moment = moment if moment.tzinfo else moment.replace(tzinfo=self.zone or UTC)
+                return moment.astimezone(UTC).astimezone(self.zone or moment.tzinfo)
+        raise InvalidArgumentError(
+            f"{name} must be a datetime, a date or an ISO date such as 2025-03-01 or "
+            f"2025-03-01T14:30:00Z, not {value!r:.80}."
+        )
+
+    def micros(self, value: object, name: str) -> int | None:
+        """As `moment`, in microseconds since 1970, but None stays None."""
+        return None if value is None else to_micros(self.moment(value, name))
+
+    def local(self, micros: int, offset: int = 0) -> datetime:
+        """A stored time, whose own offset from UTC is so many seconds."""
+        try:
+            return to_datetime(micros).astimezone(self.zone or timezone(timedelta(seconds=offset)))
+        except OverflowError:  # Within a day of the year 1 or 9999.
+            return to_datetime(micros)
+
+
 def parse_time(value: object, name: str) -> int:
     """Microseconds since 1970 for a datetime, a date or an ISO string. No zone means UTC."""
-    try:
-        moment = datetime.fromisoformat(value.strip()) if isinstance(value, str) else value
-        if isinstance(moment, datetime):
-            return to_micros(moment.astimezone(UTC) if moment.tzinfo else moment)
-        if isinstance(moment, date):
-            return to_micros(datetime(moment.year, moment.month, moment.day, tzinfo=UTC))
-    except (ValueError, OverflowError):
-        pass
-    raise InvalidArgumentError(
-        f"{name} must be a datetime, a date or an ISO date such as 2025-03-01 or "
-        f"2025-03-01T14:30:00Z, not {value!r:.80}."
-    )
+    return to_micros(Clock().moment("" if value is None else value, name))
 
 
-def optional_time(value: object, name: str) -> int | None:
-    """As `parse_time`, but None stays None."""
-    return None if value is None else parse_time(value, name)
+def offset_of(moment: datetime) -> int:
+    """The seconds by which a moment's clock is ahead of UTC."""
+    return int((moment.utcoffset() or timedelta()).total_seconds())
 
 
 def to_micros(moment: datetime) -> int:

@@ -43,6 +43,17 @@ def read_facts(
     return [_fact(index, window) for window in windows]
 
 
+def places_of(index: ScopeIndex, fact_id: str) -> list[tuple[str, int, int]]:
+    """Each event that states a fact, with the place where it does."""
+    for row in index.rows_of(fact_id.partition(".")[0]):
+        if record_id(index.records[row]) == fact_id and (
+            window := index.validity().window_of.get(row)
+        ):
+            stating = (index.records[one] for one in window.rows)
+            return [(one.event_id, *one.claim.span) for one in stating if one.claim]
+    return []
+
+
 def add_graph(
     graph: "networkx.MultiDiGraph[str]", log: EventLog, view: View, known_at: int | None
 ) -> None:

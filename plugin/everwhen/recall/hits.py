@@ -10,6 +10,7 @@ from everwhen.model.results import Hit
 from everwhen.model.times import to_datetime
 from everwhen.recall.query.view import View
 from everwhen.recall.rank.ranking import Scored
+from everwhen.text.echoes import without_echoes
 
 
 def record_id(record: Record) -> str:
@@ -33,11 +34,9 @@ def read_hits(log: EventLog, view: View, scored: Sequence[Scored]) -> dict[int, 
         rows = ScopeRows(db, index.scope)
         seqs = sorted({index.records[one.row].seq for one in scored})
         events = {event.seq: event for event in decode(rows, rows.at(seqs))}
-    return {
-        one.row: _hit(view, one, events[seq])
-        for one in scored
-        if (seq := index.records[one.row].seq) in events
-    }
+    found = ((one, events.get(index.records[one.row].seq)) for one in scored)
+    hits = {one.row: _hit(view, one, event) for one, event in found if event}
+    return {row: hit for row, hit in hits.items() if hit.text or hit.kind != "message"}
 
 
 def _hit(view: View, scored: Scored, event: Event) -> Hit:
@@ -56,7 +55,7 @@ def _hit(view: View, scored: Scored, event: Event) -> Hit:
         speaker=event.speaker,
         session=event.session,
         source=event.source,
-        outdated=bool(view.replaced(scored.row)),
+        outdated=view.is_outdated(scored.row),
         metadata=event.metadata,
         signals=dict(scored.signals),
     )
@@ -69,4 +68,4 @@ def _text(record: Record, event: Event) -> str:
         return event.text[record.span[0] : record.span[1]]
     if record.kind == "observation":
         return str(event.data["observations"][record.span[0]]["text"])
-    return event.text
+    return without_echoes(event.text)

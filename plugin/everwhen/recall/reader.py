@@ -1,8 +1,9 @@
 """Answer a Memory's reads from its scopes' indexes."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from numbers import Real
 from typing import TYPE_CHECKING, Self
 
@@ -10,14 +11,16 @@ from everwhen.index.facts.fact_index import empty_graph
 from everwhen.index.projections import Projections
 from everwhen.index.scope.scope_index import ScopeIndex
 from everwhen.model.errors import InvalidArgumentError
-from everwhen.model.results import Context, Fact, Hit
-from everwhen.model.times import When, now_micros, optional_time
-from everwhen.recall.context.gate import confidence
-from everwhen.recall.context.packing import Packer, Piece
-from everwhen.recall.context.pieces import current_pieces, pinned_pieces, recalled_groups
+from everwhen.model.results import Context, Fact, Hit, Plan, Session
+from everwhen.recall.context.composer import Composer, Options
+from everwhen.recall.context.gate import Gate
+from everwhen.recall.context.packing import SMALLEST_ENTRY
+from everwhen.recall.context.recap import asked_span
 from everwhen.recall.context.selection import CONSIDERED
-from everwhen.recall.facts import add_graph, read_facts
+from everwhen.recall.facts import add_graph, places_of, read_facts
 from everwhen.recall.hits import read_hits
+from everwhen.recall.plans import read_plans
+from everwhen.recall.query.conversations import conversations
 from everwhen.recall.query.request import Request
 from everwhen.recall.query.search import Searcher
 from everwhen.recall.query.view import View
@@ -28,8 +31,6 @@ from everwhen.text.tokens import estimate_tokens
 
 if TYPE_CHECKING:
     import networkx
-
-_SMALLEST_ENTRY = 10  # Tokens.
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ class Settings:
 
 
 class Reader:
-    """Recall, context, facts and the graph."""
+    """Recall, context, facts, plans, conversations and the graph."""
 
     def __init__(self, projections: Projections, settings: Settings) -> None:
         self._projections = projections
@@ -73,73 +74,95 @@ class Reader:
     def recall(self, scopes: Sequence[str], request: Request, k: int) -> list[Hit]:
         """The best hits of one or more scopes."""
         hits: list[Hit] = []
-        for ranking in self._rankings(scopes, request, k):
-            hits += read_hits(self._log, ranking.evidence.search.view, ranking.scored).values()
+        searcher = self._searcher(request)
+        for scope in scopes:
+            with self._projections.open(scope, patient=False) as index:
+                if index:
+                    ranking = self._rank(searcher, index, k, len(scopes) > 1)
+                    hits += read_hits(
+                        self._log, ranking.evidence.search.view, ranking.scored
+                    ).values()
         return sorted(hits, key=lambda hit: -hit.score)[:k]
 
-    def context(self, scopes: Sequence[str], request: Request, budget: int) -> Context:
-        """Pinned facts, then what bears on the question, or with no question the current facts."""
-        packer = Packer(budget, self._settings.count_tokens, request.query or "")
-        for index in self._indexes(scopes):
-            for piece in pinned_pieces(self._log, index, request):
-                packer.offer([piece])
-        groups: list[list[Piece]] = []
-        wants_briefing = request.query is None
-        most = max(CONSIDERED, budget // (4 * _SMALLEST_ENTRY))
-        for ranking in () if wants_briefing else self._rankings(scopes, request, most):
-            wants_briefing = ranking.evidence.question.about_self
-            if confidence(ranking) > 0:
-                groups += recalled_groups(self._log, ranking)
-        for group in sorted(groups, key=lambda group: -group[0].hit.score):
-            packer.offer(group)
-        for index in self._indexes(scopes) if wants_briefing else ():
-            for piece in current_pieces(self._log, index, request, budget // _SMALLEST_ENTRY):
-                packer.offer([piece])
-        return packer.context()
+    def context(self, scopes: Sequence[str], request: Request, options: Options) -> Context:
+        """The standing part if it is wanted, pinned facts, and what bears on the request."""
+        composer = Composer(self._log, request, options, self._settings.count_tokens)
+        searcher = self._searcher(request) if request.query else None
+        purpose = searcher.read_purpose() if searcher else None
+        span = asked_span(searcher.question, request, purpose) if searcher else None
+        is_profile = bool(purpose and purpose.kinds["profile"] > 0.5)
+        about_self = searcher.question.about_self if searcher else not options.share
+        most = max(CONSIDERED, options.budget // (4 * SMALLEST_ENTRY))
+        for scope in scopes:
+            is_own = scope == scopes[0]
+            with self._projections.open(scope, patient=is_own) as found:
+                if index := found or None:
+                    if options.share and is_own:
+                        composer.add_standing(index)
+                    composer.add_pinned(index, dense=about_self)
+                    if about_self or (is_profile and is_own):
+                        composer.add_profile(index, is_own)
+                    if searcher and not (span or about_self):
+                        composer.add_ranking(
+                            self._rank(searcher, index, most, len(scopes) > 1), purpose
+                        )
+                if span and is_own:
+                    composer.add_recap(index, span)
+        return composer.context()
 
     def facts(
         self,
         scope: str,
         subject: str | None,
         predicate: str | None,
-        as_of: When | None,
-        known_at: When | None,
+        known_at: int | None,
+        moment: int | None,
     ) -> list[Fact]:
-        """The facts that hold at `as_of`, or now."""
-        valid, known = optional_time(as_of, "as_of"), optional_time(known_at, "known_at")
-        with self._projections.scopes.open(scope) as index:
-            moment = now_micros() if valid is None else valid
-            return read_facts(index, subject, predicate, known, moment) if index else []
+        """The facts that hold at `moment`, or with none every window, oldest first."""
+        with self._projections.open(scope, patient=True) as index:
+            return read_facts(index, subject, predicate, known_at, moment) if index else []
 
-    def history(
-        self, scope: str, subject: str | None, predicate: str | None, known_at: int | None
-    ) -> list[Fact]:
-        """Every window, oldest first."""
-        with self._projections.scopes.open(scope) as index:
-            return read_facts(index, subject, predicate, known_at) if index else []
+    def places_of(self, scope: str, fact_id: str) -> list[tuple[str, int, int]]:
+        """Where a fact was stated: each event's id, and the span in it."""
+        with self._projections.open(scope, patient=True) as index:
+            return places_of(index, fact_id) if index else []
 
-    def graph(
-        self, scope: str, as_of: When | None, known_at: When | None
-    ) -> "networkx.MultiDiGraph[str]":
+    def graph(self, scope: str, request: Request) -> "networkx.MultiDiGraph[str]":
         """A graph that shares nothing with the index."""
-        request = Request.checked(None, None, as_of, known_at, None, None, (), needs_query=False)
         graph = empty_graph()
-        for index in self._indexes([scope]):
-            add_graph(graph, self._log, View(index, request), request.known_at)
+        with self._projections.open(scope, patient=True) as index:
+            if index:
+                add_graph(graph, self._log, View(index, request), request.known_at)
         return graph
 
-    def _indexes(self, scopes: Sequence[str]) -> Iterator[ScopeIndex]:
-        """Each scope that holds something, locked while the caller works on it."""
-        for scope in scopes:
-            with self._projections.scopes.open(scope) as index:
-                if index:
-                    yield index
+    def sessions(self, scope: str, request: Request) -> list[Session]:
+        """The conversations, oldest first."""
+        with self._projections.open(scope, patient=False) as index:
+            if not index:
+                return []
+            return [
+                Session(
+                    name=name,
+                    start=request.clock.local(start, index.records[rows[0]].offset),
+                    end=request.clock.local(end, index.records[rows[-1]].offset),
+                    messages=len(rows),
+                )
+                for start, end, name, rows in conversations(View(index, request))
+            ]
 
-    def _rankings(self, scopes: Sequence[str], request: Request, count: int) -> Iterator[Ranking]:
+    def upcoming(self, scope: str, request: Request, until: datetime | None) -> list[Plan]:
+        """The plans that are still to come, soonest first."""
+        with self._projections.open(scope, patient=True) as index:
+            return read_plans(View(index, request), request.now, until) if index else []
+
+    def _searcher(self, request: Request) -> Searcher:
         self._projections.start()
         searcher = Searcher(self._projections, request)
-        for scope in scopes:
-            searcher.prepare(scope)
-            for index in self._indexes([scope]):
-                ranking = rank(searcher.search(index), self._settings.weights, count)
-                yield ranking.levelled(confidence(ranking)) if len(scopes) > 1 else ranking
+        searcher.encode()
+        return searcher
+
+    def _rank(
+        self, searcher: Searcher, index: ScopeIndex, count: int, among_others: bool
+    ) -> Ranking:
+        ranking = rank(searcher.search(index), self._settings.weights, count)
+        return ranking.levelled(Gate(ranking).match) if among_others else ranking

@@ -14,6 +14,7 @@ _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]++(?=\S)")
 _UNDERLINE = re.compile(r" {0,3}(?:={3,}+|-{3,}+)\s*+")
 _FENCE = re.compile(r"[ \t]*+(`{3,}+(?![^`]*+`)|~{3,}+)")
 _FRONT_MATTER = re.compile(r"---\r?\n(?=[\w-]++:)(?:[^\n]*+\n){1,100}?---\r?(?:\n|\Z)")
+_TABLE_HEADER = re.compile(r"^ *+(\|[^\n]{1,400}?)\r?\n *+\| *+:?-++:? *+\|", re.M)
 # Where an over-long block may break, best first: blank lines, lines, sentences, spaces.
 _BREAKS = tuple(
     re.compile(pattern)
@@ -24,13 +25,17 @@ _Span = tuple[int, int]
 
 
 class Chunk(NamedTuple):
-    """`text[start:end]`, its lines counted from one, and the headings above it."""
+    """`text[start:end]`, its lines counted from one, and the headings above it.
+
+    `header` is the first row of the table that it starts in the middle of.
+    """
 
     start: int
     end: int
     first_line: int
     last_line: int
     heading: str
+    header: str = ""
 
 
 class _Block(NamedTuple):
@@ -45,10 +50,15 @@ def split_document(text: str) -> list[Chunk]:
     chunks = []
     line, counted = 1, 0
     for heading, pieces in _sections(text):
+        tables: list[str] = []
         for start, end in _pack(text, pieces):
             first = line + text.count("\n", counted, start)
             line, counted = first + text.count("\n", start, end), end
-            chunks.append(Chunk(start, end, first, line, heading))
+            header = tables[-1] if tables and text.startswith("|", start) else ""
+            if found := _TABLE_HEADER.findall(text, start, end):
+                header = "" if _TABLE_HEADER.match(text, start) else header
+                tables = found
+            chunks.append(Chunk(start, end, first, line, heading, header))
     return chunks
 
 

@@ -1,7 +1,7 @@
 """Tell languages apart by their script and their most common words, which are also not indexed."""
 
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 
 from everwhen.text.english import words as english
@@ -74,3 +74,9 @@ def script_language(letter: str) -> str | None:
     """The Snowball stemmer for a letter's script: "latin" if that can't tell, None if none."""
     script = unicodedata.name(letter, "").partition(" ")[0]
     return "latin" if script in ("LATIN", "DIGIT") else _BY_SCRIPT.get(script)
+
+
+def is_english(words: Sequence[str]) -> bool:
+    """Whether a text with these folded words is mostly English."""
+    latin = sum(script_language(word[0]) == "latin" for word in words)
+    return 2 * latin > len(words) and latin_language(words) == "english"

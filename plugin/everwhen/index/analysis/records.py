@@ -5,30 +5,33 @@ import struct
 import zlib
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from everwhen.index.analysis.passages import Claim, Passage, passages
+from everwhen.index.analysis.passages import Claim, Passage, fact_passage, passages
 from everwhen.log.chain import Row
 from everwhen.model.events import Event
-from everwhen.model.times import to_micros
+from everwhen.model.times import offset_of, to_micros
 from everwhen.text.english.dates import find_times
-from everwhen.text.english.remarks import ASKS, TELLS_TIME, remark_flags
+from everwhen.text.english.remarks import ASKS, FAILS, TELLS_TIME, outcome_flags, remark_flags
 from everwhen.text.english.statements import predicate_words
 from everwhen.text.identifiers import held_keys
 from everwhen.text.words import count_terms, split_words
 
 # Raise this when passages, terms or records change, so that stores analyse their events again.
-ANALYSIS_VERSION = 1
+ANALYSIS_VERSION = 2
 
 COUNT_BITS = 4  # A posting is a row number, shifted, with the term's count in the low bits.
 MOST_COUNT = 2**COUNT_BITS - 1
 
-_CUES_WITHIN = 2000
+UNDATED = 1 << 14  # The flag of a document whose time is only that at which it was added.
+
+_WHILE_ADDING = 300_000_000
+_CUES_WITHIN, _OUTCOME_WITHIN = 2000, 300
 _HEADER = struct.Struct("<III")  # version, checksum, length of the JSON
 # SQLite keeps a blob's first page beside other rows, where stale copies can outlive an erasure.
 _PADDING = bytes(4096)
@@ -42,6 +45,7 @@ class Record(NamedTuple):
     event_id: str
     kind: str
     at: int
+    offset: int  # Seconds ahead of UTC.
     recorded_at: int
     length: int
     flags: int
@@ -55,6 +59,8 @@ class Record(NamedTuple):
     identifiers: tuple[str, ...]
     span: tuple[int, ...]
     turn: str | None
+    title: str | None
+    call: str | None  # What a tool's result answers: the same for a repeat of the same call.
     claim: Claim | None
 
 
@@ -101,7 +107,9 @@ class Segment(NamedTuple):
         values = dict(zip(Record._fields, distinct, strict=True))
         for name in ("told", "identifiers", "span"):
             values[name] = list(map(tuple, values[name]))
-        values["claim"] = [fields and Claim(*fields) for fields in values["claim"]]
+        values["claim"] = [
+            one and Claim._make((*one[:-2], tuple(one[-2]), one[-1])) for one in values["claim"]
+        ]
         by_field = zip(values.items(), codes.reshape(len(values), count).tolist(), strict=True)
         columns: dict[str, Sequence[Any]] = {
             name: list(map(column.__getitem__, places)) for (name, column), places in by_field
@@ -109,22 +117,25 @@ class Segment(NamedTuple):
         return cls(columns, terms, sizes, postings, languages)
 
 
+Analysed = tuple[Record, Counter[str], str]  # With its terms, and their language.
+
+
 def analyse(events: list[tuple[Row, Event]]) -> Segment:
-    """The segment for a run of events."""
+    """The segment for a run of events, whose times have their own offsets."""
+    return segment_of(one for row, event in events for one in _analysed(row, event))
+
+
+def segment_of(analysed: Iterable[Analysed]) -> Segment:
+    """Gather records and their terms."""
     records: list[Record] = []
     postings: defaultdict[str, array[int]] = defaultdict(lambda: array("I"))
     languages = set()
-    for row, event in events:
-        found = passages(event)
-        if not found and row.key_tag is not None:  # It still replaces the revision before it.
-            found = [Passage("item", "", to_micros(event.at))]
-        for part, passage in enumerate(found):
-            counts, language = _terms(event, passage)
-            languages.add(language)
-            shifted = len(records) << COUNT_BITS
-            for term, count in counts.items():
-                postings[term].append(shifted + (count if count < MOST_COUNT else MOST_COUNT))
-            records.append(_record(row, event, part, passage, counts.total()))
+    for record, counts, language in analysed:
+        languages.add(language)
+        shifted = len(records) << COUNT_BITS
+        for term, count in counts.items():
+            postings[term].append(shifted + (count if count < MOST_COUNT else MOST_COUNT))
+        records.append(record)
     flat = np.frombuffer(b"".join(postings.values()), np.uint32)
     sizes = np.fromiter(map(len, postings.values()), np.uint32, len(postings))
     columns: dict[str, Sequence[Any]] = dict.fromkeys(Record._fields, ())
@@ -132,33 +143,71 @@ def analyse(events: list[tuple[Row, Event]]) -> Segment:
     return Segment(columns, list(postings), sizes, flat, sorted(languages))
 
 
-def _terms(event: Event, passage: Passage) -> tuple[Counter[str], str]:
+def claimed(source: Record, part: int, claim: Claim) -> Analysed:
+    """The record of a claim that was read from another record after that one was analysed."""
+    counts, language = _terms(fact_passage(claim), None)
+    return (
+        source._replace(
+            part=part,
+            kind="fact",
+            at=claim.start,
+            length=counts.total(),
+            flags=0,
+            revision_key=None,
+            told=(),
+            identifiers=_claim_keys(claim),
+            claim=claim,
+        ),
+        counts,
+        language,
+    )
+
+
+def _analysed(row: Row, event: Event) -> Iterator[Analysed]:
+    found = passages(event)
+    if not found and row.key_tag is not None:  # It still replaces the revision before it.
+        found = [Passage("item", "", to_micros(event.at))]
+    for part, passage in enumerate(found):
+        counts, language = _terms(passage, event.source)
+        yield _record(row, event, part, passage, counts.total()), counts, language
+
+
+def _terms(passage: Passage, source: str | None) -> tuple[Counter[str], str]:
     if passage.claim is not None:
-        if passage.claim.op == "end":
+        if not passage.claim.states:
             return Counter(), "english"
         words = count_terms(f"{passage.text} {predicate_words(passage.claim.predicate)}")
         return Counter(set(words[0])), words[1]
-    return count_terms(f"{passage.text} {event.source}" if event.source else passage.text)
+    return count_terms(f"{passage.text} {source}" if source else passage.text)
+
+
+def _claim_keys(claim: Claim) -> tuple[str, ...]:
+    # Apart, so that a predicate is not taken for a number's label.
+    is_about_a_value = claim.op not in ("doubt", "retract")
+    return held_keys(f"{claim.subject}\n{claim.value or ''}") if is_about_a_value else ()
 
 
 def _record(row: Row, event: Event, part: int, passage: Passage, length: int) -> Record:
-    text, flags = passage.text, 0
+    text, flags, head = passage.text, 0, passage.text[:_CUES_WITHIN]
     told: tuple[int, ...] = ()
     if passage.kind == "observation" or (passage.kind == "message" and event.role == "user"):
-        head = text[:_CUES_WITHIN]
-        if windows := find_times(head, event.at):
-            told = (to_micros(windows[0].start), to_micros(windows[0].end))
+        if named := find_times(head, event.at):
+            told = (to_micros(named[0].start), to_micros(named[0].end))
         flags = TELLS_TIME * bool(told) + remark_flags(head, set(split_words(head)))
-    if passage.claim is not None:  # Apart, so that a predicate is not taken for a number's label.
-        text = f"{passage.claim.subject}\n{passage.claim.value or ''}"
-    elif event.source:
-        text = f"{text}\n{event.source}"
+    if passage.kind == "message":
+        is_marked = event.role == "tool" and event.metadata.get("error") is True
+        flags += FAILS if is_marked else outcome_flags(head[:_OUTCOME_WITHIN])
+    if passage.kind == "document" and 0 <= row.recorded_at - passage.at < _WHILE_ADDING:
+        flags += UNDATED
+    text = f"{text}\n{event.source}" if event.source else text
+    call = event.metadata.get("call") if event.role == "tool" else None
     return Record(
         row.seq,
         part,
         row.id,
         passage.kind,
         passage.at,
+        offset_of(event.at),
         row.recorded_at,
         length,
         flags + ASKS * text.endswith(("?", "？")),
@@ -169,8 +218,10 @@ def _record(row: Row, event: Event, part: int, passage: Passage, length: int) ->
         json.dumps(event.metadata) if event.metadata else None,
         (row.key_tag and row.key_tag.hex()) or None,
         told,
-        held_keys(text),
+        _claim_keys(passage.claim) if passage.claim else held_keys(text),
         passage.span,
         passage.turn,
+        passage.title,
+        call if isinstance(call, str) else None,
         passage.claim,
     )

@@ -6,7 +6,7 @@ from typing import Any, Protocol, runtime_checkable
 import numpy as np
 
 from everwhen.index.embedding.encoding import Floats, QuestionEncoding, pack, unit
-from everwhen.index.embedding.local_embedder import LocalEmbedder
+from everwhen.index.embedding.local_embedder import LocalEmbedder, Seen
 from everwhen.model.errors import EmbedderError, InvalidArgumentError
 
 _LONGEST_INPUT = 6_000  # Characters: under the limits of the hosted embedding models.
@@ -68,8 +68,8 @@ class Encoder:
             str(name) if self.named else getattr(embedder, "__name__", type(embedder).__name__)
         )
 
-    def encode(self, texts: Sequence[str]) -> list[bytes]:
-        """A packed encoding for each text."""
+    def encode(self, texts: Sequence[str], seen: Seen | None = None) -> list[bytes]:
+        """A packed encoding for each text. The local model shows `seen` its passes."""
         cut = [text[:_LONGEST_INPUT] for text in texts]
         return [pack(vector) for vector in self._checked(lambda: self._texts(cut), len(cut))]
 
@@ -113,8 +113,8 @@ class LocalEncoder(Encoder):
     local = True
     _embedder: LocalEmbedder
 
-    def encode(self, texts: Sequence[str]) -> list[bytes]:
-        return self._embedder._encode(texts)
+    def encode(self, texts: Sequence[str], seen: Seen | None = None) -> list[bytes]:
+        return self._embedder._encode(texts, seen)
 
     def question(self, text: str) -> QuestionEncoding:
         return self._embedder._encode_question(text)

@@ -18,6 +18,7 @@ class QuestionEncoding:
     vector: Floats
     token_states: Floats | None = None
     words: tuple[str, ...] = ()
+    middle: Floats | None = None
 
 
 def unit(vectors: NDArray[np.generic]) -> Floats:

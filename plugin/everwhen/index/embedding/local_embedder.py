@@ -2,16 +2,18 @@
 
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from everwhen.index.embedding import model_files
 from everwhen.index.embedding.encoding import QuestionEncoding, vector_of
-from everwhen.index.embedding.minilm import MOST_WINDOWS, MiniLM, Passes
+from everwhen.index.embedding.minilm import MOST_WINDOWS, MiniLM, Passes, Tokens
 from everwhen.index.embedding.output_cache import OutputCache, text_digest
 from everwhen.model.errors import EmbedderError
 from everwhen.process.forks import unforked
+
+Seen = Callable[[str, Passes], None]
 
 _MOST_THREADS = 8
 
@@ -57,47 +59,72 @@ class LocalEmbedder:
 
     def embed(self, texts: Sequence[str]) -> list[list[float]]:
         """A unit vector for each text, made from its first 256 tokens."""
-        cached = self._cache is not None  # The cache holds whole encodings only.
-        encode = self._encode if cached else lambda all_: self._run(all_, first_window=True)
-        return [vector_of(blob).tolist() for blob in encode(texts)]
+        if self._cache is not None:  # It holds whole encodings only.
+            return [vector_of(blob).tolist() for blob in self._encode(texts)]
+        made = {text: vector_of(passes.packed()).tolist() for text, passes in self._run(texts, 1)}
+        return [made[text] for text in texts]
 
-    def _encode(self, texts: Sequence[str]) -> list[bytes]:
-        if self._cache is None:
-            return self._run(texts)
-        digests = [text_digest(self.name, text) for text in texts]
-        blobs = self._cache.get(digests)
-        missing = {d: text for d, text in zip(digests, texts, strict=True) if d not in blobs}
-        if missing:
-            made = dict(zip(missing, self._run(list(missing.values())), strict=True))
-            self._cache.put(made)
+    def _encode(self, texts: Sequence[str], seen: Seen | None = None) -> list[bytes]:
+        """`seen` is shown each text that the model has to be run on."""
+
+        def make(missing: Sequence[str]) -> Iterator[tuple[str, bytes]]:
+            for text, passes in self._run(missing):
+                if seen is not None:
+                    seen(text, passes)
+                yield text, passes.packed()
+
+        return self._cached(self.name, texts, make)
+
+    def _cached(
+        self,
+        maker: str,
+        texts: Sequence[str],
+        make: Callable[[list[str]], Iterable[tuple[str, bytes]]],
+    ) -> list[bytes]:
+        """What something makes of each text. `make` is given those that the cache lacks."""
+        digests = {text: text_digest(maker, text) for text in texts}
+        blobs = self._cache.get(list(digests.values())) if self._cache else {}
+        if missing := [text for text, digest in digests.items() if digest not in blobs]:
+            made = {digests[text]: blob for text, blob in make(missing)}
+            if self._cache is not None:
+                self._cache.put(made)
             blobs |= made
-        return [blobs[digest] for digest in digests]
+        return [blobs[digests[text]] for text in texts]
 
     def _encode_question(self, text: str) -> QuestionEncoding:
         model = self._model()
         with unforked:
             return model.encode_question(text)
 
-    def _evict(self, texts: Sequence[str]) -> None:
-        if self._cache is not None:
-            self._cache.evict([text_digest(self.name, text) for text in texts])
+    def _tokens(self, text: str, most: int) -> Tokens:
+        model = self._model()
+        with unforked:
+            return model.tokens(text, most)
 
-    def _run(self, texts: Sequence[str], first_window: bool = False) -> list[bytes]:
+    def _evict(self, texts: Sequence[str], maker: str | None = None) -> None:
+        if self._cache is not None:
+            self._cache.evict([text_digest(maker or self.name, text) for text in texts])
+
+    def _run(
+        self, texts: Sequence[str], windows: int = MOST_WINDOWS
+    ) -> Iterator[tuple[str, Passes]]:
+        """Each distinct text with its passes, as they come."""
         model = self._model()
 
-        def read(text: str) -> Passes:
+        def read(text: str) -> tuple[str, Passes]:
             with unforked:
-                return model.read(text, 1 if first_window else MOST_WINDOWS)
+                return text, model.read(text, windows)
 
+        longest_first = sorted(
+            dict.fromkeys(texts), key=len, reverse=True
+        )  # So that all end together.
         threads = min(len(texts), os.cpu_count() or 1, _MOST_THREADS)
         if threads < 2 or not threading.main_thread().is_alive():  # Pools refuse work at exit.
-            return [read(text).packed() for text in texts]
+            yield from map(read, longest_first)
+            return
+        # The caller does the rest, since each NumPy call would make the pool queue for the GIL again.
         with ThreadPoolExecutor(threads, "everwhen-encode") as pool:
-            longest_first = sorted(set(texts), key=len, reverse=True)  # So that all end together.
-            # Packed here, since each NumPy call would make the pool queue for the GIL again.
-            readings = zip(longest_first, pool.map(read, longest_first), strict=True)
-            made = {text: reading.packed() for text, reading in readings}
-        return [made[text] for text in texts]
+            yield from pool.map(read, longest_first)
 
     def _folder(self) -> Path:
         return model_files.chosen_folder(self._model_dir) or model_files.default_folder()

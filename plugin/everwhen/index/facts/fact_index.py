@@ -72,8 +72,26 @@ class FactIndex:
         if topic not in self.topics:
             self._predicates[subject].append(predicate)
         self.topics.setdefault(topic, []).append(row)
-        if claim.op != "end":
+        if claim.states:
             self._unlinked.append(row)
+
+    def predicates(self, subject: str) -> list[str]:
+        """What has been claimed of a subject, whose key is given."""
+        return self._predicates.get(subject, [])
+
+    def rename(self, subject: str, name: str) -> list[Topic]:
+        """Move the claims about a subject to the name that it turns out to have."""
+        moved = []
+        for predicate in self._predicates.pop(subject, ()):
+            for row in self.topics.pop((subject, predicate)):
+                claim = self._records[row].claim
+                assert claim is not None
+                self._records[row] = self._records[row]._replace(claim=claim._replace(subject=name))
+                self.add(row, claim._replace(subject=name))
+            moved += [(subject, predicate), (name_key(name), predicate)]
+        if self._graph is not None and subject in self._graph:
+            self._graph.remove_edges_from(list(self._graph.out_edges(subject, keys=True)))
+        return moved
 
     @property
     def graph(self) -> "networkx.MultiDiGraph[str]":
@@ -98,7 +116,7 @@ class FactIndex:
             sides.pop()
             for predicate in filter(wanted, self._predicates[entity]):
                 for row in reversed(self.topics[entity, predicate][-_MANY_VALUES:]):
-                    if (claim := self._records[row].claim) and claim.op != "end":
+                    if (claim := self._records[row].claim) and claim.states:
                         yield Edge(row, predicate, name_key(claim.value or ""), True)
         for outgoing, adjacent in reversed(sides):
             for other in reversed(list(adjacent)):
@@ -157,13 +175,14 @@ class Validity:
 
     def settle(self, topics: Iterable[Topic], withdrawn: set[int]) -> None:
         """Work these topics out again."""
-        for topic in topics:
-            rows = self._facts.topics[topic]
+        for topic in sorted(topics):
+            rows = self._facts.topics.get(topic, [])
             self.start.values[rows] = FOREVER
             self.pinned.difference_update(rows)
             for row in rows:
                 self.window_of.pop(row, None)
-            claims = ((row, self._records[row].claim) for row in rows if row not in withdrawn)
+            in_log_order = sorted(rows, key=lambda row: self._records[row][:2])
+            claims = ((r, self._records[r].claim) for r in in_log_order if r not in withdrawn)
             self.windows[topic] = windows((row, claim) for row, claim in claims if claim)
             for window in self.windows[topic]:
                 self.window_of.update(dict.fromkeys(window.rows, window))

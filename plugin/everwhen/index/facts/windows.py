@@ -22,6 +22,7 @@ class Window:
     pinned: bool
     rows: list[int] = field(default_factory=list)
     closed_by: int | None = None
+    doubted_by: int | None = None
 
 
 def windows(claims: Iterable[tuple[int, Claim]]) -> list[Window]:
@@ -32,8 +33,13 @@ def windows(claims: Iterable[tuple[int, Claim]]) -> list[Window]:
     """
     found: list[Window] = []
     current: dict[str, Window] = {}
-    for start, row, claim in sorted(_timed(list(claims))):
+    for start, _, row, claim in sorted(_timed(_corrected(claims))):
         value = name_key(claim.value or "")
+        if claim.op == "doubt":
+            for key in current:
+                if key == name_key(claim.instead_of or key):
+                    current[key].doubted_by = row
+            continue
         if claim.op == "set":
             closing = [other for other in current if other != value]
         elif claim.op == "end":
@@ -49,6 +55,7 @@ def windows(claims: Iterable[tuple[int, Claim]]) -> list[Window]:
         held = current.get(value)
         if held is not None and held.end > start:  # Said again: the window goes on.
             held.rows.append(row)
+            held.doubted_by = None
             if claim.said is None:
                 held.pinned = claim.pinned
                 held.end = claim.end if claim.op == "set" else max(held.end, claim.end)
@@ -60,15 +67,35 @@ def windows(claims: Iterable[tuple[int, Claim]]) -> list[Window]:
     return found
 
 
-def _timed(claims: list[tuple[int, Claim]]) -> list[tuple[int, int, Claim]]:
+def _corrected(claims: Iterable[tuple[int, Claim]]) -> list[tuple[int, Claim]]:
+    """A correction takes the place, and the time, of the claims that it puts right."""
+    kept: list[tuple[int, Claim]] = []
+    for row, claim in claims:
+        wrong = None if claim.op == "doubt" else claim.instead_of and name_key(claim.instead_of)
+        places = (
+            [n for n, (_, c) in enumerate(kept) if name_key(c.value or "") == wrong]
+            if wrong
+            else []
+        )
+        if places and claim.states:
+            first = places.pop(0)
+            kept[first] = (row, kept[first][1]._replace(value=claim.value))
+        elif claim.op != "void":
+            kept.append((row, claim))
+        for place in reversed(places):
+            del kept[place]
+    return kept
+
+
+def _timed(claims: list[tuple[int, Claim]]) -> list[tuple[int, int, int, Claim]]:
     """A rough "I moved last week" must follow a claim made before it, even one made yesterday."""
     timed = []
     made: list[int] = []  # The starts of the claims made so far, in order.
-    as_said = ((one.start if one.said is None else one.said, row, one) for row, one in claims)
-    for said, row, claim in sorted(as_said):
+    as_said = ((c.start if c.said is None else c.said, n, r, c) for n, (r, c) in enumerate(claims))
+    for said, number, row, claim in sorted(as_said):
         start = claim.start
         if start < said and (place := bisect(made, start + _ROUGH)):
             start = max(start, made[place - 1] + 1)
         insort(made, claim.start)
-        timed.append((start, row, claim))
+        timed.append((start, number, row, claim))
     return timed

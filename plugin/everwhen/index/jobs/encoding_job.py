@@ -4,11 +4,13 @@ import logging
 import threading
 import time
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from everwhen.index.analysis.passages import is_encoded, passages
 from everwhen.index.embedding.embedders import Encoder
 from everwhen.index.embedding.encoding import QuestionEncoding, is_sound
+from everwhen.index.embedding.local_embedder import Seen
 from everwhen.index.embedding.output_cache import text_digest
 from everwhen.index.embedding.spaces import Space, find_space
 from everwhen.index.jobs.runner import Job, Step
@@ -18,14 +20,22 @@ from everwhen.log.derived import StoredEncoding
 from everwhen.log.event_log import EventLog, ScopeRows
 from everwhen.log.payloads import decode
 from everwhen.model.errors import EmbedderError, StoreError
+from everwhen.model.events import Event
 
 EVENTS_A_STEP = 128
 _TEXTS_A_CALL = 96
 _FAILURES_BEFORE_SINGLES = 2
-_SECONDS_BETWEEN_FETCHES = 600
+SECONDS_BETWEEN_FETCHES = 600
 _SECONDS_FOR_A_TURN = 0.25
 
 _logger = logging.getLogger("everwhen")
+
+
+class Passenger(NamedTuple):
+    """Uses the local model's passes over a run of events. `finish` returns what saves its output."""
+
+    seen: Seen
+    finish: Callable[[], Callable[[ScopeRows], None]]
 
 
 class EncodingJob(Job):
@@ -36,6 +46,7 @@ class EncodingJob(Job):
     def __init__(self, log: EventLog, encoder: Encoder, everything: bool) -> None:
         super().__init__(log)
         self.encoder = encoder
+        self.passenger: Callable[[list[Event], int, int], Passenger] | None = None
         self._everything = everything
         self._space: Space | None = None
         self._unavailable_until = 0.0
@@ -105,28 +116,36 @@ class EncodingJob(Job):
 
     def evict(self, rows: ScopeRows, doomed: list[Row]) -> None:
         """Destroy what the embedder has cached of these events."""
-        self.encoder.evict(lambda: [one.text for e in decode(rows, doomed) for one in passages(e)])
+        self.encoder.evict(
+            lambda: [one.text for e in decode(rows, doomed, local=True) for one in passages(e)]
+        )
 
     def work(self, scope: Scope, after: int, head: int) -> Step:
         through = min(scope.seq, after + EVENTS_A_STEP)
         with self._log.rows(scope.id) as rows:
             found = rows.between(after, through)
-            wanted, known = self._texts(rows, found), self._reusable(rows, found)
-        made = self._encode(wanted, known)
+            events, known = decode(rows, found, local=True), self._reusable(rows, found)
+        wanted, passenger = (
+            self._texts(events),
+            self.passenger and self.passenger(events, after, through),
+        )
+        made = self._encode(wanted, known, passenger.seen if passenger else None)
+        save_too = passenger.finish() if passenger else lambda _: None
         self._failures = 0
 
         def save(rows: ScopeRows) -> None:
             erased = derived.save_encodings(rows, self.space.id, after, through, made)
             derived.rewind_followers(rows, self.projection, after)  # They may have damaged ones.
+            save_too(rows)
             if late := [text for (seq, _), text in wanted.items() if seq in erased]:
                 self.encoder.evict(lambda: late)
 
         return Step(through, save)
 
-    def _texts(self, rows: ScopeRows, found: list[Row]) -> dict[tuple[int, int], str]:
+    def _texts(self, events: list[Event]) -> dict[tuple[int, int], str]:
         return {
             (event.seq, part): passage.text
-            for event in decode(rows, found)
+            for event in events
             for part, passage in enumerate(passages(event))
             if is_encoded(event, passage, self._everything)
         }
@@ -147,14 +166,14 @@ class EncodingJob(Job):
         }
 
     def _encode(
-        self, wanted: dict[tuple[int, int], str], known: dict[bytes, bytes]
+        self, wanted: dict[tuple[int, int], str], known: dict[bytes, bytes], seen: Seen | None
     ) -> list[StoredEncoding]:
         digests = {text: text_digest(self.encoder.name, text) for text in wanted.values()}
         missing = [text for text, digest in digests.items() if digest not in known]
         for start in range(0, len(missing), _TEXTS_A_CALL):
             if self.stopped:
                 raise StoreError("The memory was closed while it was encoding.")
-            for text, body in self._call(missing[start : start + _TEXTS_A_CALL]).items():
+            for text, body in self._call(missing[start : start + _TEXTS_A_CALL], seen).items():
                 if not is_sound(body, self.space.dimensions):
                     raise self._changed_length()
                 known[digests[text]] = body
@@ -164,9 +183,9 @@ class EncodingJob(Job):
             if (made := known.get(digests[text]))
         ]
 
-    def _call(self, texts: Sequence[str]) -> dict[str, bytes]:
+    def _call(self, texts: Sequence[str], seen: Seen | None) -> dict[str, bytes]:
         if self._failures < _FAILURES_BEFORE_SINGLES:
-            return dict(zip(texts, self.encoder.encode(texts), strict=True))
+            return dict(zip(texts, self.encoder.encode(texts, seen), strict=True))
         # One text that the embedder always refuses must not hold up all that come after it.
         made = {}
         for text in texts:
@@ -182,7 +201,7 @@ class EncodingJob(Job):
 
     def _carry_on_without(self, error: EmbedderError) -> None:
         if self.encoder.local:
-            self._unavailable_until = time.monotonic() + _SECONDS_BETWEEN_FETCHES
+            self._unavailable_until = time.monotonic() + SECONDS_BETWEEN_FETCHES
         if not self._warned:
             self._warned = True
             _logger.warning("everwhen is recalling by words alone. %s", error)

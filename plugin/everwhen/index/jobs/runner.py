@@ -8,6 +8,7 @@ from typing import NamedTuple
 from everwhen.log import derived
 from everwhen.log.chain import Scope
 from everwhen.log.event_log import EventLog, ScopeRows
+from everwhen.process.telemetry import report_backlog
 
 
 class Step(NamedTuple):
@@ -56,6 +57,7 @@ class Job:
                 head = min(head, derived.position(rows, leader)) if leader else head
             if after >= head or not ours:
                 return after >= head or None
+            report_backlog(self.lease, scope.seq - after)
             through, save = self.work(scope, after, head)
             with self._log.beside(scope) as rows:
                 is_refused = save is not None and save(rows) is False

@@ -1,33 +1,10 @@
 """The projection that analyses each full block of events once, so that a scope reopens fast."""
 
-from contextlib import suppress
-
-from everwhen.index.analysis.records import ANALYSIS_VERSION, Segment, analyse
+from everwhen.index.analysis.records import ANALYSIS_VERSION
 from everwhen.index.jobs.runner import Job, Step
+from everwhen.index.scope.loaded_scopes import read_segment
 from everwhen.log import derived
 from everwhen.log.chain import Scope
-from everwhen.log.event_log import EventLog
-from everwhen.log.payloads import decode
-from everwhen.model.errors import StoreError
-
-
-def read_segment(log: EventLog, scope: Scope, after: int, through: int) -> Segment:
-    """The analysis of a run of events within one block. That of a whole block is kept."""
-    block, whole = derived.block_of(through), through - after == derived.BLOCK
-    with log.rows(scope.id) as rows:
-        blob = derived.segment(rows, block) if whole else None
-        if blob and (saved := Segment.unpack(blob)):
-            return saved
-        found = [row for row in rows.between(after, through) if row.payload is not None]
-        events = decode(rows, found)
-    segment = analyse(list(zip(found, events, strict=True)))
-    if whole:
-        blob = segment.pack()
-        # Only a shortcut: a full disk must not stop a recall.
-        with suppress(StoreError), log.beside(scope) as rows:
-            if rows.scope.epoch == scope.epoch:
-                derived.save_segment(rows, block, blob)
-    return segment
 
 
 class SegmentJob(Job):

@@ -4,19 +4,20 @@ import gc
 import logging
 import threading
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 import numpy as np
 
+from everwhen.index.analysis.records import Segment, analyse
 from everwhen.index.embedding.encoding import sound_vector
 from everwhen.index.embedding.spaces import Space
-from everwhen.index.jobs.segment_job import read_segment
-from everwhen.index.scope.scope_index import ScopeIndex
+from everwhen.index.scope.scope_index import NO_ROW, ScopeIndex
 from everwhen.index.vectors.vector_table import VectorTable
 from everwhen.log import derived
 from everwhen.log.chain import Scope
 from everwhen.log.event_log import EventLog, ScopeRows
+from everwhen.log.payloads import decode
 from everwhen.model.errors import StoreError
 
 MOST_SCOPES = 128
@@ -26,24 +27,25 @@ _logger = logging.getLogger("everwhen")
 
 
 class LoadedScopes:
-    """A bounded cache of scope indexes. An erasure makes every process read its scope anew."""
+    """A bounded cache of scope indexes. An erasure makes every process read its scope anew.
 
-    def __init__(self, log: EventLog) -> None:
+    `then` is given each index once it has caught up.
+    """
+
+    def __init__(self, log: EventLog, then: Callable[[ScopeIndex], None]) -> None:
         self._log = log
+        self._then = then
         self._lock = threading.Lock()
         self._indexes: OrderedDict[int, ScopeIndex] = OrderedDict()
 
     @contextmanager
-    def open(self, name: str) -> Iterator[ScopeIndex | None]:
-        """A scope's index, locked and up to date, or None if nothing was written to it."""
-        scope = self._log.scope(name)
-        if scope is None:
-            yield None
-            return
+    def open(self, scope: Scope) -> Iterator[ScopeIndex]:
+        """A scope's index, locked and up to date."""
         index = self._index(scope)
         with index.lock:
             try:
                 self._catch_up(index, scope)
+                self._then(index)
             except BaseException:  # Half a segment may have been added.
                 self.drop(scope.id)
                 raise
@@ -63,11 +65,10 @@ class LoadedScopes:
                     derived.set_position(rows, space.job, damaged - 1)
         return index.vectors
 
-    def has_vectors(self, name: str) -> bool:
-        """Whether a scope is loaded, and has been searched by meaning."""
+    def peek(self, scope: Scope) -> ScopeIndex | None:
+        """A scope's index as it is, unlocked, if it is loaded."""
         with self._lock:
-            loaded = reversed(self._indexes.values())
-            return any(one.scope.name == name and one.vectors is not None for one in loaded)
+            return self._indexes.get(scope.id)
 
     def drop(self, scope_id: int) -> None:
         """Let go of what is in memory about a scope."""
@@ -95,6 +96,25 @@ class LoadedScopes:
                 index.position = through
 
 
+def read_segment(log: EventLog, scope: Scope, after: int, through: int) -> Segment:
+    """The analysis of a run of events within one block. That of a whole block is kept."""
+    block, whole = derived.block_of(through), through - after == derived.BLOCK
+    with log.rows(scope.id) as rows:
+        blob = derived.segment(rows, block) if whole else None
+        if blob and (saved := Segment.unpack(blob)):
+            return saved
+        found = [row for row in rows.between(after, through) if row.payload is not None]
+        events = decode(rows, found, local=True)
+    segment = analyse(list(zip(found, events, strict=True)))
+    if whole:
+        blob = segment.pack()
+        # Only a shortcut: a full disk must not stop a recall.
+        with suppress(StoreError), log.beside(scope) as rows:
+            if rows.scope.epoch == scope.epoch:
+                derived.save_segment(rows, block, blob)
+    return segment
+
+
 def _read_vectors(
     rows: ScopeRows, index: ScopeIndex, table: VectorTable, space: Space
 ) -> int | None:
@@ -109,10 +129,9 @@ def _read_vectors(
             vectors = [sound_vector(body, space.dimensions) for body in bodies]
             if None in vectors:
                 return int(seqs[vectors.index(None)])
-            places = index.seq.values.searchsorted(seqs) + parts
+            firsts = index.rows_at(seqs)
             # An event that was erased a moment ago may have encodings but no rows, or the reverse.
-            kept = index.seq.values.take(places, mode="clip") == seqs
-            kept &= places < len(index)
+            places, kept = firsts + parts, (firsts != NO_ROW) & (firsts + parts < len(index))
             matrix = np.frombuffer(b"".join(filter(None, vectors)), np.int8).reshape(len(ids), -1)
             table.add(places[kept], np.array(seqs)[kept], np.array(ids)[kept], matrix[kept])
         table.position = end

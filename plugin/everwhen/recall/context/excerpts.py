@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+from everwhen.recall.context.json_entries import json_entries
 from everwhen.text.words import count_terms
 
 _PIECE = re.compile(r"\S.{0,300}?(?:[.!?](?=\s)|[。！？]|$)|\S.{0,240}(?=\s)|\S.{0,240}", re.M)
@@ -16,6 +17,8 @@ def excerpt(text: str, query: str, characters: int) -> str:
     if len(text) <= characters:
         return text
     asked = set(count_terms(query[:3000])[0])
+    if entries := json_entries(text, query, characters):
+        return entries
     spans = [
         match.span() for block in _blocks(text, asked) for match in _PIECE.finditer(text, *block)
     ]

@@ -1,77 +1,93 @@
-"""Decide whether the memory holds anything that bears on a question.
+"""Decide whether the memory should speak at all.
 
-The coefficients come from a logistic fit on the dev splits: answerable questions against
-off-topic prompts and questions whose evidence was removed. Each bar lets about 97% of the
-answerable ones pass.
+It does if the best candidates match well enough for any request, or if the request is personal.
+Without the heads to tell that, personal words lower the bar for the match instead. `everwhen eval
+fit` writes every weight and bar.
 """
 
 import math
 
 import numpy as np
 
-from everwhen.index.columns import Bools
 from everwhen.index.embedding.encoding import Floats
+from everwhen.index.heads.requests import Purpose
 from everwhen.recall.query.terms import rarity
-from everwhen.recall.rank.evidence import OWN, Evidence
+from everwhen.recall.rank.evidence import OWN
 from everwhen.recall.rank.promises import ANSWERED
-from everwhen.recall.rank.ranking import Ranking
+from everwhen.recall.rank.ranking import Ranking, fitted_weights
 
 CERTAIN = 9.0
 _LEADING = 3
-_USUAL_SIZE = 500  # Records in the scopes that the bars were set on.
+_USUAL_SIZE = 500  # Records. A smaller scope has fewer chance matches.
 _REPLY_SHARE = 0.7  # Long replies hold so many words that a match in one says less.
 
 
-def confidence(ranking: Ranking) -> float:
-    """Log-odds, shifted so that above zero the best candidates are worth showing."""
-    e = ranking.evidence
-    search = e.search
+class Gate:
+    """`measures` are what it weighs. `match` is in log-odds, and above zero where it is enough."""
+
+    def __init__(self, ranking: Ranking, purpose: Purpose | None = None) -> None:
+        self.measures: dict[str, float] = {}
+        self.is_personal = False
+        search = ranking.evidence.search
+        if purpose is not None:
+            odds = max(purpose.personal, 1e-4) / max(1 - purpose.personal, 1e-4)
+            self.measures["purpose"] = math.log(odds)
+            # What is asked about an unknown identifier is not answered by anything else.
+            self.is_personal = self._weigh("purpose") > 0 and not search.anchors.unknown
+        if (certain := _certainty(ranking)) is not None:
+            self.match = certain
+            return
+        self.measures |= _measure(ranking)
+        parts = ["match"] if purpose else ["match", "personal"]
+        self.match = max(self._weigh(f"{ranking.profile} {part}") for part in parts)
+
+    @property
+    def is_open(self) -> bool:
+        """Whether the best candidates are worth showing."""
+        return self.match > 0 or self.is_personal
+
+    def _weigh(self, part: str) -> float:
+        weights = fitted_weights()[f"gate {part}"]
+        return sum(weight * self.measures.get(name, 1) for name, weight in weights.items())
+
+
+def _certainty(ranking: Ranking) -> float | None:
+    search = ranking.evidence.search
     if not ranking.scored:
         return -CERTAIN
     if search.anchors.firm or any(
-        reach.asked and reach.explains >= ANSWERED for reach in search.reached.values()
+        r.asked and r.explains >= ANSWERED for r in search.reached.values()
     ):
         return CERTAIN
-    question, dated = e.question, ranking.scored[0].is_dated
-    if search.is_recap and (dated or not question.periods):
+    if search.is_recap and (ranking.scored[0].is_dated or not search.question.periods):
         return CERTAIN
-    if search.is_small_talk:
-        return -CERTAIN
-    personal = question.is_personal or bool(search.speakers or search.entities.nodes)
-    # A small scope has few chance matches, so a weaker one is enough.
-    leniency = min(1.2 * max(math.log(_USUAL_SIZE / len(e.index)), 0), 6.8)
+    return -CERTAIN if search.is_small_talk else None
+
+
+def _measure(ranking: Ranking) -> dict[str, float]:
+    e = ranking.evidence
+    search, question = e.search, e.question
+    is_reply = e.is_a("role", "assistant") & (e.lengths[OWN] > 40) & (not question.about_reply)
+    trust = np.where(is_reply, _REPLY_SHARE, 1).astype(np.float32)
     leading = np.isin(e.rows, [one.row for one in ranking.scored[:_LEADING]])
-    if ranking.profile == "tokens":
-        return _by_tokens(e, leading) + 1.3 * dated + (0.8 + leniency if personal else leniency / 3)
-    by_words = _by_words(e, leading) + 2.4 * (personal or not question.is_english) + 1.2 * dated
-    leniency = min(0.8 * leniency, 4)
-    if ranking.profile == "vectors":
-        return max(by_words, 14 * _best(e, e.cosine[OWN]) + 1.6 * personal - 7.5) + leniency
-    return by_words + leniency
-
-
-def _by_tokens(e: Evidence, leading: Bools) -> float:
-    trust = _trust(e)
-    anywhere = float(e.weigh_tokens((e.by_token[:, OWN] * (trust == 1)).max(axis=1)))
-    sentence = float((e.by_sentence[OWN] * trust)[leading].max(initial=0))
-    match = 4.4 * anywhere + 10.1 * sentence
-    match += 3.7 * _best(e, e.cosine[OWN]) + 2.9 * _best(e, e.coverage[OWN])
-    # A long question is harder to match whole. So is one that asks for advice or for a decision.
-    harder = 0.6 * e.question.asks_advice + 1.2 * e.question.asks_decision
-    return match + harder + 1.4 * math.log1p(len(e.search.terms)) - 12.85
-
-
-def _by_words(e: Evidence, leading: Bools) -> float:
-    asked = sum(term.weight for term in e.search.terms)
-    held = asked * float(e.coverage[OWN][leading].max(initial=0))
+    held = sum(term.weight for term in search.terms) * _best(e.coverage[OWN] * leading)
     held *= rarity(_USUAL_SIZE, 1) / rarity(min(len(e.index), _USUAL_SIZE), 1)
-    return 6.2 * _best(e, e.coverage[OWN]) + 2.2 * math.log1p(held) - 7.8
+    names = bool(search.speakers or search.entities.nodes)
+    measures = {
+        "coverage": _best(e.coverage[OWN] * trust),
+        "rarity": math.log1p(held),
+        "length": math.log1p(len(search.terms)),
+        "smallness": max(math.log(_USUAL_SIZE / len(e.index)), 0),
+        "dated": float(ranking.scored[0].is_dated),
+        "personal": float(question.is_personal or names or not question.is_english),
+    }
+    if search.meaning is not None:
+        measures["cosine"] = _best(e.cosine[OWN] * trust)
+    if ranking.profile == "tokens":
+        measures["tokens"] = float(e.weigh_tokens((e.by_token[:, OWN] * (trust == 1)).max(axis=1)))
+        measures["sentence"] = _best(e.by_sentence[OWN] * trust * leading)
+    return measures
 
 
-def _best(e: Evidence, values: Floats) -> float:
-    return float((values * _trust(e)).max(initial=0))
-
-
-def _trust(e: Evidence) -> Floats:
-    is_reply = e.is_a("role", "assistant") & (e.lengths[OWN] > 40) & (not e.question.about_reply)
-    return np.where(is_reply, _REPLY_SHARE, 1).astype(np.float32)
+def _best(values: Floats) -> float:
+    return float(values.max(initial=0))

@@ -1,17 +1,20 @@
 """Fill a token budget with the best hits, and never go over it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
-from everwhen.model.results import Context, Hit
+from everwhen.model.results import Hit
 from everwhen.recall.context.excerpts import excerpt
-from everwhen.recall.context.rendering import Entry, entry, render
+from everwhen.recall.context.rendering import NOTE, RECALLED, Entry, Setting, entry, render
 from everwhen.text.english.words import NEGATIONS
 from everwhen.text.words import count_terms, split_words
 
+SMALLEST_ENTRY = 10  # Tokens.
+
+_NO_ROOM = "there was no room"
 _CHARACTERS_A_TOKEN = 4
 _LONG = 700  # Characters. A shorter passage is shown whole or not at all, unless it is the best.
 _BEST_SHARE, _OTHER_SHARE = 0.8, 0.2  # Of the budget, for one long passage.
@@ -22,79 +25,139 @@ _LOOSE = 10  # Terms. From this many, one more or fewer still makes a duplicate.
 
 @dataclass(frozen=True)
 class Piece:
-    """A hit that may go into a context. `place` is its row; `until` ends a fact's window.
+    """A hit that may go into a context. `place` is its row.
 
-    `day_matters` says that the same words on another day are no duplicate, as when counting.
+    `part` is the only part of its text to show, `size` the most characters, and `focus` the words
+    to keep when it is cut. `made` is its entry, if that is not the usual line. `day_matters` says
+    that the same words on another day are no duplicate, as when counting.
     """
 
     hit: Hit
     place: int
-    until: datetime | None = None
+    setting: Setting
     is_aside: bool = False
     day_matters: bool = False
+    part: str | None = None
+    size: int | None = None
+    focus: str | None = None
+    made: Entry | None = None
+
+    @property
+    def key(self) -> tuple[str, str, str | None]:
+        """What two pieces share if the second adds nothing."""
+        return self.hit.scope, self.hit.id, self.made and self.part
+
+
+class Block(NamedTuple):
+    """What a packer took, in the order shown, and the reason for each citation that it did not."""
+
+    text: str = ""
+    pieces: Sequence[Piece] = ()
+    left_out: Mapping[str, str] = {}
 
 
 class Packer:
-    """Takes groups of pieces, best first, for as long as they fit."""
+    """Takes groups of pieces, best first, for as long as they fit. `above` is shown already."""
 
-    def __init__(self, budget: int, count_tokens: Callable[[str], int], query: str) -> None:
+    def __init__(
+        self,
+        budget: int,
+        count_tokens: Callable[[str], int],
+        query: str = "",
+        opening: str = RECALLED,
+        above: Block | None = None,
+    ) -> None:
         self._budget = budget
         self._count = count_tokens
         self._query = query
-        self._room = budget - count_tokens(render([Entry(False, (0, 0), "")]))
-        self._taken: dict[tuple[str, str], tuple[Entry, Hit]] = {}
+        self._opening = opening
+        self._above = f"{above.text}\n" if above and above.text else ""
+        self._room = budget - count_tokens(self._above + render([Entry(NOTE, (0, 0), "")], opening))
+        self._shown = {piece.key for piece in above.pieces} if above else set()
+        self._shown |= {
+            (*one.key[:2], None) for one in (above.pieces if above else ()) if _is_whole(one)
+        }
+        self._taken: list[tuple[Entry, Piece | None]] = []
+        self._heads: set[str] = set()
         self._said: list[tuple[object, list[str]]] = []
+        self._left_out: dict[str, str] = {}
+
+    @property
+    def is_full(self) -> bool:
+        """Whether nothing more is likely to fit."""
+        return self._room < SMALLEST_ENTRY
+
+    def note(self, text: str) -> None:
+        """Open the block with a remark of our own."""
+        self._room -= self._count(text + "\n")
+        self._taken.append((Entry(NOTE, (0, len(self._taken)), text), None))
 
     def offer(self, group: Iterable[Piece]) -> None:
         """Take a group's first piece if it fits and is new, and then the rest of the group."""
         for number, piece in enumerate(group):
-            is_in = (piece.hit.scope, piece.hit.id) in self._taken or self._take(piece)
-            if number == 0 and not is_in:
-                return
+            if piece.key not in self._shown and (reason := self._take(piece)):
+                self._left_out[piece.hit.citation] = reason
+                if number == 0:
+                    return
 
-    def context(self) -> Context:
+    def block(self) -> Block:
         """What was taken. A counter need not be additive, so the whole is measured once more."""
-        taken = list(self._taken.values())
+        taken = list(self._taken)
         while taken:
-            text = render(one for one, _ in taken)
-            if (tokens := self._count(text)) <= self._budget:
-                hits = [hit for _, hit in sorted(taken, key=lambda one: one[0])]
-                return Context(text=text, hits=hits, tokens=tokens)
+            text = render((one for one, _ in taken), self._opening)
+            if self._count(self._above + text) <= self._budget:
+                pieces = [piece for _, piece in sorted(taken, key=lambda one: one[0]) if piece]
+                return Block(text, pieces, self._left_out)
             taken.pop()
-        return Context()
+        return Block(left_out=self._left_out)
 
-    def _take(self, piece: Piece) -> bool:
-        hit = piece.hit
+    def _take(self, piece: Piece) -> str | None:
+        """The reason, if it is not taken."""
+        if (made := piece.made) is not None:
+            cost = self._count(
+                f"{made.line}; " if made.head in self._heads else f"{made.head} {made.line}\n"
+            )
+            if cost > self._room:
+                return _NO_ROOM
+            self._heads.update([made.head] if made.head else ())
+        else:
+            if (fitting := self._fit(piece)) is None:
+                return _NO_ROOM
+            made, text, cost = fitting
+            if piece.hit.kind != "fact" and self._repeats(piece, text):
+                return "it repeats what is shown"
+        self._shown.update([piece.key, (*piece.key[:2], None)] if _is_whole(piece) else [piece.key])
+        self._taken.append((made, piece))
+        self._room -= cost
+        return None
+
+    def _fit(self, piece: Piece) -> tuple[Entry, str, int] | None:
+        hit, whole = piece.hit, piece.part or piece.hit.text
         is_best = not self._said
         share = self._budget * _CHARACTERS_A_TOKEN * (_BEST_SHARE if is_best else _OTHER_SHARE)
-        size = _ASIDE if piece.is_aside and not is_best else max(int(share), _LONG)
-        can_shrink = hit.kind != "fact" and (is_best or len(hit.text) > _LONG)
+        size = piece.size or (_ASIDE if piece.is_aside and not is_best else max(int(share), _LONG))
+        can_shrink = hit.kind != "fact" and (is_best or len(whole) > _LONG)
         if not is_best and self._room * _CHARACTERS_A_TOKEN < min(
-            len(hit.text) // 2, _SHORTEST_CUT
+            len(whole) // 2 + 40, _SHORTEST_CUT
         ):
-            return False
+            return None
         while True:
-            text = hit.text if hit.kind == "fact" else excerpt(hit.text, self._query, size)
+            text = whole if hit.kind == "fact" else excerpt(whole, piece.focus or self._query, size)
             place = len(self._taken) if hit.kind == "fact" else piece.place
-            made = entry(hit, text, place, piece.until)
+            made = entry(hit, text, place, piece.setting)
             cost = self._count(made.line + "\n")
             if cost <= self._room:
-                break
+                return made, text, cost
             size = int(min(size, len(text)) * 0.9 * self._room / max(cost, 1))
             if not can_shrink or size < (20 if is_best else _SHORTEST_CUT):
-                return False
-        if hit.kind != "fact" and self._repeats(piece, text):
-            return False
-        self._taken[hit.scope, hit.id] = (made, hit)
-        self._room -= cost
-        return True
+                return None
 
     def _repeats(self, piece: Piece, text: str) -> bool:
         """Nearly the same words in the same order, with the same origin, numbers and denial."""
         hit, terms = piece.hit, list(count_terms(text)[0])
         numbers = frozenset(term for term in terms if not term.isalpha())
         negated = not NEGATIONS.isdisjoint(split_words(text))
-        day = hit.at.date() if piece.day_matters else None
+        day = piece.setting.day if piece.day_matters else None
         origin = (hit.speaker, hit.role, hit.source, hit.outdated, numbers, negated, day)
         slack = int(len(terms) >= _LOOSE)
         for other_origin, other in self._said:
@@ -102,3 +165,7 @@ class Packer:
                 return True
         self._said.append((origin, terms))
         return False
+
+
+def _is_whole(piece: Piece) -> bool:
+    return piece.part is None or len(piece.part) >= len(piece.hit.text.rstrip(" ."))

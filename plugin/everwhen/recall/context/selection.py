@@ -7,6 +7,7 @@ import numpy as np
 from everwhen.index.facts.fact_index import topic_of
 from everwhen.index.scope.scope_index import NO_ROW
 from everwhen.log.event_log import EventLog
+from everwhen.recall.context.fixes import fix_for
 from everwhen.recall.context.last_word import last_words
 from everwhen.recall.query.names import namesakes, plain_names
 from everwhen.recall.query.search import Search
@@ -29,7 +30,7 @@ def select(log: EventLog, ranking: Ranking) -> list[list[Scored]]:
     """Groups of rows, best first. A group is a hit and what is needed to understand it."""
     search = ranking.evidence.search
     by_row = {one.row: one for one in ranking.scored}
-    scored = _without_mix_ups(search, ranking.scored)
+    scored = without_mix_ups(search, ranking.scored)
     facts = _facts(search, scored)
     others = [one for one in scored if one.row not in search.reached or _is_extracted(search, one)]
     if search.anchors.firm:
@@ -44,18 +45,19 @@ def select(log: EventLog, ranking: Ranking) -> list[list[Scored]]:
     chosen = {one.row for one in (*facts, *others)}
     leaders = [one for one in scored if one.row in chosen]
     if leaders and not search.is_answered:
-        last = _without_mix_ups(search, last_words(log, ranking))
+        last = without_mix_ups(search, last_words(log, ranking))
         last = [one.lifted("decision", leaders[0].score) for one in last]
         early = {one.row for one in last} - {leaders[0].row}
         later = [one for one in leaders[1:] if one.row not in early]
         leaders = [leaders[0], *(one for one in last if one.row in early), *later]
     return [
-        [one, *(by_row.get(row) or Scored(row, one.score) for row in _needed(search, one.row))]
+        [one, *(by_row.get(row) or Scored(row, one.score) for row in companions(search, one.row))]
         for one in leaders
     ]
 
 
-def _without_mix_ups(search: Search, scored: Sequence[Scored]) -> list[Scored]:
+def without_mix_ups(search: Search, scored: Sequence[Scored]) -> list[Scored]:
+    """Leave out what is about a namesake, or about a neighbour of an asked identifier."""
     rows = [one.row for one in scored]
     # A name that was taken for an entity's is asked about under that entity's spelling.
     others = plain_names(search.question, search.terms)
@@ -152,12 +154,15 @@ def _is_rival(search: Search, row: int) -> bool:
     return search.anchors.is_rival(held)
 
 
-def _needed(search: Search, row: int) -> list[int]:
+def companions(search: Search, row: int) -> list[int]:
+    """The rows without which a row would be misunderstood."""
     index = search.view.index
     record = index.records[row]
     needed = list(search.reached[row].path) if row in search.reached else []
     if record.claim and record.role:  # Read from a message, which may say more.
         needed.append(index.first_row[record.event_id])
+    needed += [one for one in search.view.successors(row) if index.records[one].kind == "message"]
+    needed += _later_words(search, row) + fix_for(index, row)
     before, after = int(index.before.values[row]), int(index.after.values[row])
     is_short = record.length <= _SHORT
     if before != NO_ROW and is_short and index.records[before].flags & ASKS:
@@ -167,3 +172,13 @@ def _needed(search: Search, row: int) -> list[int]:
     if after != NO_ROW and (asks or (names_it and record.flags & (ASKS | HEDGES))):
         needed.append(after)
     return [one for one in needed if search.view.visible[one] and not _is_rival(search, one)]
+
+
+def _later_words(search: Search, row: int) -> list[int]:
+    """The last thing said on the matter of each of a message's statements."""
+    found = []
+    for noted in search.view.index.statements.of_row.get(row, ()):
+        while noted.followed_by is not None:
+            noted = noted.followed_by
+        found.append(noted.row)
+    return [one for one in found if one != row]

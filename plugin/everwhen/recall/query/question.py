@@ -3,13 +3,14 @@
 import re
 from dataclasses import dataclass
 
-from everwhen.model.times import FOREVER, to_datetime, to_micros
+from everwhen.model.times import FOREVER, to_micros
 from everwhen.recall.query.request import Request
+from everwhen.text.echoes import without_echoes
 from everwhen.text.english import questions
 from everwhen.text.english.dates import NamedTime, find_times
 from everwhen.text.english.decisions import ASKS_DECISION
 from everwhen.text.identifiers import Identifier, find_identifiers
-from everwhen.text.languages import latin_language, script_language
+from everwhen.text.languages import is_english, latin_language
 from everwhen.text.words import split_words, term_of
 
 _EDGE = 1500  # Of a long prompt, only the start and the end are read: the question is there.
@@ -60,14 +61,13 @@ class Question:
 
 def read_question(request: Request) -> Question:
     """Read the query, together with the turn before it if it can't stand alone."""
-    text = _edges(request.query or "")
+    text = _edges(without_echoes(request.query or ""))
     if request.previous and _is_follow_up(text):
         text = f"{_edges(request.previous)[-400:]}\n{text}"
     text = questions.mend_times(text)
     words = split_words(text)
     language = latin_language(words)
-    latin = sum(script_language(word[0]) == "latin" for word in words)
-    windows = find_times(text, to_datetime(request.now))
+    windows = find_times(text, request.now)
     return Question(
         text=text,
         words=words,
@@ -75,8 +75,8 @@ def read_question(request: Request) -> Question:
         identifiers=find_identifiers(_without(text, windows))[:_MOST_IDENTIFIERS],
         names=_names(text)[:_MOST_NAMES],
         language=language,
-        is_english=language == "english" and 2 * latin > len(words),
-        periods=list(map(_period, windows)),
+        is_english=is_english(words),
+        periods=list(map(period_of, windows)),
         asks_when=questions.asks_when(text),
         asks_amount=bool(questions.ASKS_AMOUNT.search(text)),
         asks_decision=bool(ASKS_DECISION.search(text)),
@@ -126,7 +126,8 @@ def _is_follow_up(text: str) -> bool:
     return len(words) <= 10 and content <= 3 and (leans_back or not content)
 
 
-def _period(window: NamedTime) -> tuple[int, int]:
+def period_of(window: NamedTime) -> tuple[int, int]:
+    """The microseconds that a named time asks for."""
     start, end = to_micros(window.start), to_micros(window.end)
     if window.relation == "in":
         return start, end

@@ -1,12 +1,13 @@
 """A question as it applies to one scope: all that candidates and signals start from."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from everwhen.index.embedding.encoding import Floats, QuestionEncoding
+from everwhen.index.heads.requests import Purpose
 from everwhen.index.projections import Projections
 from everwhen.index.scope.scope_index import ScopeIndex
 from everwhen.index.vectors.vector_table import VectorIndex, VectorTable
@@ -20,8 +21,6 @@ from everwhen.recall.query.terms import TYPO_SHARE, Term, find_terms
 from everwhen.recall.query.token_match import AskedTokens, asked_tokens
 from everwhen.recall.query.view import View
 from everwhen.text.english.questions import SMALL_TALK, SPEECH, VAGUE
-
-_SMALL_BACKLOG = 32
 
 
 @dataclass(frozen=True)
@@ -113,12 +112,25 @@ class Searcher:
             read_encodings=self._encodings,
         )
 
-    def prepare(self, scope: str) -> None:
-        """Do the slow parts before the scope is locked, so that other threads can go on."""
-        job = self._projections.encoding
-        if job is not None and job.encoder.local and self._uses_vectors:
-            self._projections.encode_leftovers(scope, _SMALL_BACKLOG)
+    def read_purpose(self) -> Purpose | None:
+        """What the request is for, if the heads can tell."""
+        job = self._projections.reading
+        if job is None or not self.question.is_english:
+            return None
+        purpose = job.purpose(self._as_asked, self._encoded)
+        if purpose and purpose.kind == "advice" and not self.question.past_tense:
+            # "Plan a dinner for Friday" does not ask how things were on a Friday.
+            self.question = replace(self.question, periods=[])
+        return purpose
+
+    def encode(self) -> None:
+        """Do the slow part before a scope is locked, so that other threads can go on."""
         _ = self._encoded
+
+    @property
+    def _as_asked(self) -> str:
+        """The local model is given one ending, so that a missing question mark changes nothing."""
+        return self.question.text.rstrip("?.! \n") + "?"
 
     @cached_property
     def _uses_vectors(self) -> bool:
@@ -129,7 +141,9 @@ class Searcher:
     @cached_property
     def _encoded(self) -> QuestionEncoding | None:
         job = self._projections.encoding
-        return job.question(self.question.text) if job and self._uses_vectors else None
+        if job is None or not self._uses_vectors:
+            return None
+        return job.question(self._as_asked if job.encoder.local else self.question.text)
 
     def _meaning(self, index: ScopeIndex) -> Meaning | None:
         job, encoded = self._projections.encoding, self._encoded

@@ -1,8 +1,5 @@
 """What a request may see of a scope, and what is outdated from its point in time."""
 
-import json
-from typing import Any
-
 import numpy as np
 
 from everwhen.index.columns import Bools
@@ -21,6 +18,8 @@ class View:
         self, index: ScopeIndex, request: Request, question: Question | None = None
     ) -> None:
         self.index = index
+        self.clock, self.as_of = request.clock, request.as_of
+        self._retracted = index.retracted(FOREVER if request.known_at is None else request.known_at)
         self.is_narrowed = request.is_narrowed
         self.validity = index.validity(request.known_at)
         present = now_micros() if request.as_of is None else request.as_of
@@ -46,26 +45,57 @@ class View:
         self.visible: Bools = self.latest & self.holds
         self._narrow(request)
 
-    def replaced(self, row: int) -> list[Window]:
-        """The closed windows that make a fact, or the message that stated one, outdated."""
-        record = self.index.records[row]
-        if record.kind not in ("fact", "message"):
-            return []
-        rows = [row] if record.claim else self.index.rows_of(record.event_id)[1:]
-        windows = (self.validity.window_of.get(one) for one in rows)
-        return [window for window in windows if window and window.end <= self.moment]
+    def is_outdated(self, row: int) -> bool:
+        """Whether something later has replaced a fact, or what a message says."""
+        if any(window.end <= self.moment for window in self._windows(row)):
+            return True
+        return bool(self._overriding(row)) or not self._retracted.isdisjoint(self._claims(row))
 
-    def successors(self, window: Window) -> list[int]:
-        """The rows that say what holds in place of a closed window."""
+    def doubts(self, row: int) -> list[int]:
+        """The claims that say that a fact, or a message's facts, may have changed."""
+        holding = (window for window in self._windows(row) if window.end > self.moment)
+        doubts = (window.doubted_by for window in holding if window.doubted_by is not None)
+        return [one for one in doubts if self.index.at.values[one] <= self.moment]
+
+    def successors(self, row: int) -> list[int]:
+        """The rows that say what holds, or may hold, in place of a row."""
         records = self.index.records
-        if window.closed_by is None or (closer := records[window.closed_by].claim) is None:
-            return []
-        ids = [records[window.closed_by].event_id]
-        if closer.op == "set":
-            holding = self.validity.windows[topic_of(closer)]
-            ids = [records[w.rows[0]].event_id for w in holding if w.start <= self.moment < w.end]
-        rows = (row for event_id in ids for row in self.index.rows_of(event_id))
-        return [row for row in rows if self.visible[row]]
+        later = [*self._overriding(row), *self.doubts(row)]
+        for window in self._windows(row):
+            if window.end <= self.moment and window.closed_by is not None:
+                closer = records[window.closed_by].claim
+                if closer is not None and closer.op == "set":
+                    holding = self.validity.windows[topic_of(closer)]
+                    later += [w.rows[0] for w in holding if w.start <= self.moment < w.end]
+                else:
+                    later.append(window.closed_by)
+        rows = (one for found in later for one in self.index.rows_of(records[found].event_id))
+        return [one for one in dict.fromkeys(rows) if self.visible[one]]
+
+    def has_seen(self, row: int) -> bool:
+        """Whether a message had been said, and was not revised, at the time asked about."""
+        return bool(
+            self.latest[row] and (self.as_of is None or self.index.at.values[row] <= self.as_of)
+        )
+
+    def _claims(self, row: int) -> list[int]:
+        record = self.index.records[row]
+        if record.kind != "message":
+            return [row] if record.claim else []
+        return self.index.rows_of(record.event_id)[1:]
+
+    def _windows(self, row: int) -> list[Window]:
+        return list(filter(None, map(self.validity.window_of.get, self._claims(row))))
+
+    def _overriding(self, row: int) -> list[int]:
+        """The last of each chain of messages that put a message right."""
+        found, waiting = [], [row]
+        while waiting:
+            one = waiting.pop()
+            later = [n for n in self.index.superseded.get(one, ()) if self.has_seen(n)]
+            waiting += later
+            found += [one] if not later and one != row else []
+        return found
 
     def _fall_back_on(self, present: int) -> None:
         """A date may be beside the point: "My lease began in 2019. What is my address?"."""
@@ -79,21 +109,10 @@ class View:
     def _narrow(self, request: Request) -> None:
         index, visible = self.index, self.visible
         kinds = index.labels["kind"]
-        if "kind" not in request.where and "item" in kinds.codes:
+        if "item" in kinds.codes and not request.filters.wants_items:
             visible &= kinds.values != kinds.codes["item"]
         if request.as_of is not None:
             visible &= (index.at.values <= request.as_of) | kinds.is_any(["fact"])
-        for name, values in request.where.items():
-            visible &= index.labels[name].is_any(values)
-        if request.metadata:
-            stored = index.labels["metadata"]
-            visible &= stored.is_any(
-                text for text in stored.codes if _matches(text, request.metadata)
-            )
+        request.filters.narrow(index, visible)
         for event_id in request.exclude:
             visible[np.array(index.rows_of(event_id), int)] = False
-
-
-def _matches(text: str | None, wanted: dict[str, list[Any]]) -> bool:
-    metadata = json.loads(text or "{}")
-    return all(metadata.get(key) in values for key, values in wanted.items())

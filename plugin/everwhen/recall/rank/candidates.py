@@ -3,11 +3,12 @@
 import numpy as np
 import numpy.ma  # np.unique would load it during a recall, and a fork then would hang the child.
 
+from everwhen.index.analysis.records import UNDATED
 from everwhen.index.columns import Bools, Ints
 from everwhen.index.embedding.encoding import Floats
 from everwhen.index.scope.scope_index import NO_ROW, ScopeIndex
 from everwhen.index.vectors.vector_table import ExactScan
-from everwhen.model.times import DAY
+from everwhen.model.times import DAY, FOREVER
 from everwhen.recall.query.search import Meaning, Search
 from everwhen.text.english.remarks import DECIDES, HEDGES
 
@@ -30,10 +31,12 @@ def saturate(counts: Floats, lengths: Floats, usual: float) -> Floats:
 
 def in_periods(index: ScopeIndex, periods: list[tuple[int, int]], rows: Ints | slice) -> Bools:
     """Which rows were said in, or just after, one of these periods."""
-    at = index.at.values[rows]
+    at = np.where(index.flags.values[rows] & UNDATED, -FOREVER, index.at.values[rows])
     found = np.zeros(len(at), bool)
     for start, end in periods:
-        found |= (at >= start) & (at < end + min(TOLD_WITHIN, max(end - start, DAY)))
+        found |= (at >= max(start, 1 - FOREVER)) & (
+            at < end + min(TOLD_WITHIN, max(end - start, DAY))
+        )
     return found
 
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from everwhen.recall.rank.evidence import OWN, Evidence
+from everwhen.recall.rank.evidence import BEFORE, OWN, Evidence
 from everwhen.recall.rank.signals import Signal, Values
 from everwhen.text.english.decisions import DECISION_WORDS
-from everwhen.text.english.remarks import DECIDES, HEDGES
+from everwhen.text.english.remarks import DECIDES, HEDGES, INQUIRES
 
 ANSWERED = 0.7  # A path that holds this share of a question's other words answers it.
 
@@ -65,13 +65,24 @@ def decision(e: Evidence) -> Values | None:
     return share
 
 
+def asked_before(e: Evidence) -> Values | None:
+    """It only asks the same thing, or is the reply to that, and would bury what answers it."""
+    if not e.question.is_english or e.question.about_reply or not e.search.terms:
+        return None
+    unasked = e.lengths - e.counts.sum(axis=0)
+    repeats = (e.index.flags.values[e.near] & INQUIRES > 0) & (e.coverage > 0.4) & (unasked <= 2)
+    found: Values = repeats[OWN] + 0.5 * (repeats[BEFORE] & e.is_a("role", "assistant"))
+    return found
+
+
 RULE_WEIGHTS = {
     "identifier": 100.0,
     "related": 100.0,
     "graph": 8.0,
     "restates": -4.0,
     "decision": 14.0,
+    "asked_before": -12.0,
 }
 RULES: dict[str, Signal] = {
-    rule.__name__: rule for rule in (identifier, related, graph, restates, decision)
+    rule.__name__: rule for rule in (identifier, related, graph, restates, decision, asked_before)
 }

@@ -59,7 +59,7 @@ class Ranking:
 
 @cache
 def fitted_weights() -> dict[str, dict[str, float]]:
-    """The weights that `everwhen eval fit` wrote, by profile."""
+    """The weights that `everwhen eval fit` wrote: the ranking's by profile, and the gate's."""
     return dict(json.loads(Path(__file__).with_name("weights.json").read_text("utf-8")))
 
 
@@ -132,12 +132,12 @@ def _explained(row: int, score: float, parts: dict[str, float]) -> Scored:
 def _current_first(search: Search, scored: list[Scored]) -> list[Scored]:
     """What replaced a statement goes just above it, however it is worded."""
     view = search.view
-    if view.looks_back or not view.index.facts.topics:
+    if view.looks_back or not (view.index.facts.topics or view.index.superseded):
         return scored
     by_row = {one.row: one for one in scored}
     for checked in scored[:_CHECKED_FOR_AGE]:
         old = by_row[checked.row]
-        for row in (row for window in view.replaced(old.row) for row in view.successors(window)):
+        for row in view.successors(old.row):
             new = by_row.get(row)
             if row != old.row and (new is None or new.score <= old.score):
                 new = replace(new or Scored(row, 0.0), is_tied=True)

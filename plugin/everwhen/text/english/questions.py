@@ -15,7 +15,7 @@ ABOUT_REPLY = re.compile(
     r"|\bdid (?:you|u|the assistant)\b|\byour (?:last |earlier |previous )?"
     r"(?:answer|suggestion|recommendation|advice|list|reply|response)"
     r"|\b(?:our|that) (?:\w+ )?(?:previous|last|earlier) (?:\w+ )?(?:chat|conversation|discussion)"
-    r"|\bwe (?:discussed|talked|spoke|went over)\b|\bremind me\b",
+    r"|\bwe (?:discussed|talked|spoke|went over)\b|\bremind me (?:of )?what you\b",
     re.I,
 )
 ABOUT_SELF = re.compile(r"\b(?:who am i|(?:know|remember|me) about (?:me|myself))\W*$", re.I)
@@ -59,6 +59,15 @@ SPEECH = frozenset(
 VAGUE = frozenset(
     """last first previous earlier ago recent recently lately now ever time times days weeks months
     years thing things anything go went remind remember recall know btw""".split()
+)
+RECAP = frozenset(
+    """recap summary summarise summarize sum rundown digest overview review tldr gist cover covered
+    topics topic subjects convo convos chats session sessions discussion discussions""".split()
+)
+ASKS_UPCOMING = re.compile(
+    r"\b(?:coming up|upcoming|(?:my|our|the) next (?!step)|(?:my|the) (?:schedule|agenda|calendar|diary)"
+    r"|(?:have|got|anything|what'?s) (?:\w+ )?(?:booked|planned|scheduled|lined up))\b",
+    re.I,
 )
 _UNITS = "(?:minutes|hours|days|weeks|months|years)"
 _ASKS_WHEN = (

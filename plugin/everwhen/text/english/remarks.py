@@ -5,6 +5,7 @@ import re
 from everwhen.text.english.decisions import announces_decision
 
 ASKS, TELLS_TIME, FIRST_PERSON, HAS_AMOUNT, DECIDES, HEDGES = (1 << bit for bit in range(6))
+INQUIRES, FAILS, SUCCEEDS = (1 << bit for bit in range(6, 9))
 
 _FIRST_PERSON = frozenset("i im ive my we our".split())
 _AMOUNTS = frozenset(
@@ -15,6 +16,23 @@ _DOUBTS = frozenset(
     "maybe perhaps might could if unless whether either unsure leaning torn undecided yet "
     "considering wondering thinking".split()
 )
+# One sentence that only asks, with or without its question mark.
+_INQUIRY = re.compile(
+    r"(?:(?:hey|hi|so|ok|and|sorry|again|um|quick one)\W+)*(?:wh(?:at|ere|en|o|ich|y)(?:'?s)?|how"
+    r"|do|does|did|is|are|am|was|can|could|(?:please )?(?:remind|tell) me)\b[^.!?\n,]{0,120}[.!?]*",
+    re.I,
+)
+_FAILURE = re.compile(
+    r"error|exception|traceback|\bfail(?:s|ed|ing|ure)?\b|fatal|panic|segfault|refused|denied"
+    r"|timed out|crash|\bbroken\b|\berr\b|not found|\bcan(?:not|'t) \w|unable to"
+)
+_SUCCESS = re.compile(
+    r"\b(?:fixed|fixes|(?:re)?solved|sorted|did (?:it|the trick)|that was it|the fix|(?:that|it) work(?:s|ed)"
+    r"|(?:works?|working|pass(?:es|ing)?|builds?|runs?|fine|gone|up|clean) (?:\w+ )?(?:now|again)"
+    r"|now (?:\w+ ){0,2}(?:works|passes|builds|runs)|green|passed|succe(?:ss|eded|eds)\w*)\b"
+)
+_STILL_FAILING = re.compile(r"\b(?:still|same error|not|no luck|[1-9]\d* failed)\b|n't\b")
+_DENIAL = re.compile(r"\W*(?:no|nope|nah|wrong|not (?:quite|the)|that'?s (?:not|wrong))\b", re.I)
 _DIGIT = re.compile(r"\d")
 
 
@@ -23,4 +41,17 @@ def remark_flags(text: str, words: set[str]) -> int:
     flags = FIRST_PERSON * (not _FIRST_PERSON.isdisjoint(words))
     flags += HAS_AMOUNT * (not _AMOUNTS.isdisjoint(words) or bool(_DIGIT.search(text)))
     flags += HEDGES * ("?" in text or not _DOUBTS.isdisjoint(words))
+    flags += INQUIRES * bool(_INQUIRY.fullmatch(text))
     return flags + DECIDES * announces_decision(text, words)
+
+
+def outcome_flags(text: str) -> int:
+    """Whether anybody's message, a tool's too, reports a failure or a success."""
+    folded = text.lower()
+    succeeds = _SUCCESS.search(folded) and not _STILL_FAILING.search(folded)
+    return SUCCEEDS if succeeds else FAILS * bool(_FAILURE.search(folded))
+
+
+def denies(text: str) -> bool:
+    """Whether it opens by contradicting what was just said."""
+    return _DENIAL.match(text) is not None

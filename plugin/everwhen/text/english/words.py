@@ -41,3 +41,4 @@ UNIT = (
     r" (?:(?:sec|second|min|minute|hour|hr|day|week|month|year|time|item|unit|piece|step|point|mile"
     r"|euro|dollar|pound|buck)s|people|percent|k[gm]|eur|usd|gbp)\b"
 )
+ABBREVIATIONS = "mr mrs ms dr prof st vs approx".split()

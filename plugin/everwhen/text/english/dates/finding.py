@@ -9,14 +9,14 @@ from typing import Literal, NamedTuple
 from everwhen.text.english.dates import holidays, named, numeric, relative
 from everwhen.text.english.dates.parts import PART, narrow
 from everwhen.text.english.dates.periods import ONE_DAY, Period
-from everwhen.text.english.dates.rules import Reading, Rule, Scene
+from everwhen.text.english.dates.rules import Reading, Rule, Scene, Tense
 from everwhen.text.english.scanning import Scanner, compiled, digit_shapes, either, lowered
 
 Relation = Literal["in", "before", "after"]
 
 
 class NamedTime(NamedTuple):
-    """A named period in UTC, start included and end excluded, and where the text names it.
+    """A named period, start included and end excluded, and where the text names it.
 
     "Before March" is March with the relation "before". The span includes the preposition.
     """
@@ -78,17 +78,21 @@ class _Mention(NamedTuple):
         return needs is None or self.preposition in needs or bool(self.part and "part" in needs)
 
 
-def find_times(text: str, anchor: datetime) -> list[NamedTime]:
-    """The periods that the text names, in its order. Relative ones count from the anchor."""
+def find_times(text: str, anchor: datetime, tense: Tense | None = None) -> list[NamedTime]:
+    """The periods that the text names, in its order. Relative ones count from the anchor's day.
+
+    `tense` says which Friday or March is meant, where the wording would have to.
+    """
     found = list(_matches(lowered(text)))
     if not found:
         return []
-    try:
-        anchor = anchor.astimezone(UTC) if anchor.tzinfo else anchor.replace(tzinfo=UTC)
-    except OverflowError:
-        return []
-    mentions = (_mention(rule, Scene(match, text, anchor)) for rule, match in found)
-    return list(_windows(_longest([mention for mention in mentions if mention])))
+    # The rules count on the wall clock, so a day stays a day across a change to summer time.
+    zone, wall = anchor.tzinfo or UTC, anchor.replace(tzinfo=UTC)
+    mentions = (_mention(rule, Scene(match, text, wall, zone, tense)) for rule, match in found)
+    return [
+        one._replace(start=one.start.replace(tzinfo=zone), end=one.end.replace(tzinfo=zone))
+        for one in _windows(_longest([mention for mention in mentions if mention]))
+    ]
 
 
 def _matches(folded: str) -> Iterator[tuple[Rule, re.Match[str]]]:

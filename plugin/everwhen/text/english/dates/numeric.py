@@ -25,8 +25,8 @@ def _iso(scene: Scene) -> Reading | None:
             return None
         return Reading(day(int(match["y"]), int(match["m"]), int(match["d"])))
     date = f"{match['y']}-{match['m']:0>2}-{match['d']:0>2}"
-    moment = datetime.fromisoformat(f"{date}T{match['time']}{match['zone'] or 'Z'}".upper())
-    start = moment.astimezone(UTC)
+    moment = datetime.fromisoformat(f"{date}T{match['time']}{match['zone'] or ''}".upper())
+    start = (moment.astimezone(scene.zone) if moment.tzinfo else moment).replace(tzinfo=UTC)
     return Reading(Period(start, start + timedelta(seconds=1 if match["seconds"] else 60)))
 
 

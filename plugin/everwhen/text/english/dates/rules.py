@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, tzinfo
 from typing import Literal, NamedTuple
 
 from everwhen.text.english.dates.periods import Period
@@ -45,6 +45,7 @@ class Scene:
     match: re.Match[str]
     original: str
     anchor: datetime
+    zone: tzinfo
     forced: Tense | None = None
 
     def tense(self) -> Tense:

@@ -6,6 +6,7 @@ from everwhen.text.english import calendar
 from everwhen.text.english.scanning import compiled, lowered, triggers
 from everwhen.text.english.statements import phrases
 from everwhen.text.english.statements import vocabulary as known
+from everwhen.text.english.statements.people import MANY_PEOPLE, ONE_PERSON, PETS
 from everwhen.text.english.statements.predicates import Change, Op
 
 _IS = (
@@ -47,13 +48,6 @@ _IDLE = frozenset("new current absolute all time personal own".split())
 _EARLIER = frozenset(
     "old former previous last first ex other second next future dream ideal original least".split()
 )
-_ONE_PERSON = frozenset(
-    "manager boss supervisor wife husband spouse partner girlfriend boyfriend fiance fiancee "
-    "fiancé fiancée doctor gp dentist therapist landlord landlady accountant lawyer advisor vet "
-    "mother father mom mum dad".split()
-)
-_PETS = frozenset("dog cat puppy kitten pet rabbit hamster parrot horse bird".split())
-_MANY_PEOPLE = frozenset("sister brother son daughter friend cousin niece nephew".split())
 _MANY_NUMBERED = frozenset(
     "order invoice ticket flight confirmation booking tracking reference case reservation seat "
     "room claim transaction receipt serial issue request".split()
@@ -142,7 +136,7 @@ def named_in_passing(rest: str) -> list[Change]:
     name = phrases.quoted(after) or phrases.proper_name(phrases.clause(after))
     if not name or (after.startswith(name) and after[len(name) : len(name) + 1] not in ",.!"):
         return []
-    return _attribute(" ".join([*words, "name"] if words[-1] in _PETS else words), name)
+    return _attribute(" ".join([*words, "name"] if words[-1] in PETS else words), name)
 
 
 def _attribute(noun: str, rest: str) -> list[Change]:
@@ -153,7 +147,7 @@ def _attribute(noun: str, rest: str) -> list[Change]:
         return []
     if words[-2:] != ["time", "zone"]:
         words = [word for word in words if word not in _IDLE]
-    if words[-1:] == ["name"] and len(words) == 2 and words[0].removesuffix("s") in _PETS:
+    if words[-1:] == ["name"] and len(words) == 2 and words[0].removesuffix("s") in PETS:
         words[0] = words[0].removesuffix("s")
     if not "".join(words).isalnum() or not known.POINTERS.isdisjoint(words):
         return []
@@ -164,18 +158,18 @@ def _attribute(noun: str, rest: str) -> list[Change]:
     # Apart from a name, "my sister's X" is somebody else's.
     if "'s" in noun and words[-1] != "name":
         return []
-    if words[-1] == "name" and len(words) == 2 and words[0] in _ONE_PERSON:
+    if words[-1] == "name" and len(words) == 2 and words[0] in ONE_PERSON:
         predicate = _SAME_AS.get(words[0], words[0])
     value = _value(predicate, words, rest)
     # One may have several sisters and several orders, so these join the others.
-    is_one = words[0] == "favorite" or (_MANY_PEOPLE | _MANY_NUMBERED).isdisjoint(words)
+    is_one = words[0] == "favorite" or (MANY_PEOPLE | _MANY_NUMBERED).isdisjoint(words)
     op: Op = "set" if is_one else "add"
     return [(op, predicate, value)] if value else []
 
 
 def _has_a_name(noun: str) -> bool:
     """Whether "my `noun` is called Y" gives a name worth keeping."""
-    return noun.removeprefix("new ") in _PETS | _ONE_PERSON | _MANY_PEOPLE
+    return noun.removeprefix("new ") in PETS | ONE_PERSON | MANY_PEOPLE
 
 
 def _value(predicate: str, words: list[str], rest: str) -> str | None:
@@ -189,7 +183,7 @@ def _value(predicate: str, words: list[str], rest: str) -> str | None:
         return phrases.occupation(text.removeprefix("a ").removeprefix("an "), listed=True)
     if head in ("name", "nickname", "surname"):
         return phrases.person(text) if len(words) == 1 or _is_named(words[-2]) else None
-    if predicate in _ONE_PERSON or predicate in ("team_lead", "emergency_contact"):
+    if predicate in ONE_PERSON or predicate in ("team_lead", "emergency_contact"):
         who = phrases.person(text)
         # Without capitals "my boss is evil" looks just like "my boss is eva".
         return (

@@ -11,7 +11,7 @@ from everwhen.text.english.statements.frames import FRAMES, Frame
 from everwhen.text.english.statements.predicates import Op
 
 
-class Statement(NamedTuple):
+class Stated(NamedTuple):
     """A change to one of the speaker's facts. `since` is set when its own clause dates it."""
 
     op: Op
@@ -24,13 +24,13 @@ _FRAMES = Scanner(FRAMES, reach=72)
 _VALUE_REACH = 200
 
 
-def find_statements(text: str, at: datetime) -> list[Statement]:
+def find_statements(text: str, at: datetime) -> list[Stated]:
     """What the speaker clearly says of themselves in a message written at `at`, in its order."""
     if len(text) > sincerity.LONGEST_TYPED:
         return []
     folded = lowered(text)
     at = at if at.tzinfo else at.replace(tzinfo=UTC)
-    statements: list[Statement] = []
+    statements: list[Stated] = []
     for frame, match in sorted(_FRAMES.matches(folded), key=lambda found: found[1].start()):
         # A pattern that opened with \b would lose the fast search for its first letter.
         if not folded[match.start() - 1 : match.start()].isalnum():
@@ -40,7 +40,7 @@ def find_statements(text: str, at: datetime) -> list[Statement]:
     return list(dict.fromkeys(statements))
 
 
-def _read(text: str, at: datetime, match: re.Match[str], frame: Frame) -> list[Statement]:
+def _read(text: str, at: datetime, match: re.Match[str], frame: Frame) -> list[Stated]:
     verb, rest = match[0], text[match.end() : match.end() + _VALUE_REACH]
     # Most matches lead to no value, and that is the cheapest thing to find out.
     if not (frame.read(rest) or _is_change(verb)):
@@ -65,7 +65,7 @@ def _read(text: str, at: datetime, match: re.Match[str], frame: Frame) -> list[S
     elif window and window.relation == "before":
         return []
     changes = frame.read(rest[: closing.span[0]] if closing else rest)
-    return [Statement(*change, window.start if window else None) for change in changes]
+    return [Stated(*change, window.start if window else None) for change in changes]
 
 
 _CHANGE = (
@@ -115,3 +115,13 @@ def _start_of_duration(verb: str, rest: str, at: datetime) -> NamedTime | None:
         return None
     duration = compiled(_DURATION).search(lowered(phrases.until(rest, _CLAUSE_ENDS)))
     return next(iter(find_times(f"{duration[1]} ago", at)), None) if duration else None
+
+
+def holds_since(sentence: str, value: tuple[int, int], at: datetime) -> datetime | None:
+    """The past time that a value's own clause names, as in "started at Kestrel on Monday"."""
+    for named in find_times(sentence, at):
+        between = sentence[min(named.span[1], value[1]) : max(named.span[0], value[0])]
+        is_near = len(between) < 30 and not compiled(_CLAUSE_ENDS + "|,").search(lowered(between))
+        if is_near and named.start <= at and named.relation != "before":
+            return named.start
+    return None

@@ -7,10 +7,13 @@ from everwhen.text.english.scanning import compiled, either
 # People rarely type more than this about themselves; they paste it.
 LONGEST_TYPED = 3000
 
+ACTING = (
+    r"role-?\s?play\w{0,3}|pretend\w{0,3}|in character|act(?:ing)? as|play the (?:role|part)"
+    r"|(?:imagine|suppose|let's say|lets say) (?:that )?(?:i|you|we)|hypothetical(?:ly)?"
+)
+REWORKING = "translate|proofread|paraphrase|rephrase|rewrite|reword|summari[sz]e"
 _BORROWED_VOICE = (
-    r"\b(?:role-?\s?play\w{0,3}|pretend\w{0,3}|in character|act(?:ing)? as|play the (?:role|part)"
-    r"|(?:imagine|suppose|assume|let's say|lets say) (?:that )?(?:i|you|we)|hypothetical(?:ly)?"
-    r"|translate|proofread|paraphrase|rephrase|rewrite|reword|summari[sz]e|lyrics|transcript"
+    rf"\b(?:{ACTING}|assume (?:that )?(?:i|you|we)|{REWORKING}|lyrics|transcript"
     r"|(?:fix|correct|check) (?:the |my )?(?:grammar|spelling)|forwarded message"
     r"|the following (?:text|e-?mail|message|sentences?|story|post|review|passage|letter)"
     r"|(?:reply|respond) to (?:this|the following)|(?:wrote|writes|said|says|reads) ?:"

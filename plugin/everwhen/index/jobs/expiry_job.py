@@ -1,0 +1,20 @@
+"""The job that erases what has expired in scopes that nobody is reading."""
+
+from everwhen.index.jobs.runner import Job
+from everwhen.log import derived
+from everwhen.model.times import now_micros
+
+
+class ExpiryJob(Job):
+    """It follows the clock and not the log, so it has no position."""
+
+    def behind(self) -> dict[int, int]:
+        with self._log.database.read() as db:
+            return derived.expiring(db, now_micros())
+
+    def step(self, scope_id: int, head: int) -> bool | None:
+        with self._log.rows(scope_id) as rows:
+            name = rows.scope.name
+        if name is not None:
+            self._log.sweep(name)
+        return True

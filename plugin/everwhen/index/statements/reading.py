@@ -1,0 +1,185 @@
+"""Read one message's statements from the heads' tags, and pack them for the log's database."""
+
+import json
+import zlib
+from collections.abc import Iterator
+from datetime import datetime
+
+import numpy as np
+
+from everwhen.index.analysis.passages import Claim
+from everwhen.index.embedding.encoding import Floats, unit
+from everwhen.index.heads.network import bars
+from everwhen.index.heads.tagger import Tagged
+from everwhen.index.heads.tagging import Sentence, Span, Value
+from everwhen.index.scope.statement_table import Statement
+from everwhen.model.events import Event
+from everwhen.model.times import to_micros
+from everwhen.text.english.statements import people
+from everwhen.text.english.statements.borrowing import borrowed_spans
+from everwhen.text.english.statements.finding import holds_since
+from everwhen.text.english.statements.predicates import INSTRUCTION, ONE_VALUE
+from everwhen.text.words import count_terms
+
+_WORTH_KEEPING = 0.25  # A sentence this likely to be lasting may be recalled, if not stated.
+_SHORT_SENTENCE, _LONGEST_CLAUSE = 70, 300
+_CHANGES = ("lives_in", "works_at", "works_as")
+_OPPOSITE = {"likes": "dislikes", "dislikes": "likes"}
+
+
+def read_message(event: Event, text: str, tagged: Tagged) -> bytes | None:
+    """The packed statements of a message, whose text is given as it was tagged."""
+    message = _Message(event, text, [sentence for sentence, _ in tagged])
+    found = ((message.statement(sentence), gist) for sentence, gist in tagged)
+    return _pack([(statement, gist) for statement, gist in found if statement])
+
+
+def read_instruction(event: Event, tagged: Tagged) -> bytes | None:
+    """An instruction that was stated exactly needs only a gist, by which chat can withdraw it."""
+    text = event.data["value"]
+    return _pack(
+        [(Statement(text, (0, 1), [INSTRUCTION], 1, text, []), gist) for _, gist in tagged[:1]]
+    )
+
+
+def _pack(read: list[tuple[Statement, bytes]]) -> bytes | None:
+    written = json.dumps([statement for statement, _ in read]).encode()
+    body = b"".join([written, b"\0", *(gist for _, gist in read)])
+    return zlib.crc32(body).to_bytes(4) + body if read else None
+
+
+def unpack(blob: bytes) -> list[tuple[Statement, Floats]]:
+    """Each statement with its gist. Nothing, if the blob is damaged."""
+    if not isinstance(blob, bytes) or zlib.crc32(blob[4:]).to_bytes(4) != blob[:4]:
+        return []
+    written, _, numbers = blob[4:].partition(b"\0")
+    statements = [Statement(*fields) for fields in json.loads(written)]
+    gists = unit(np.frombuffer(numbers, np.int8).reshape(len(statements), -1))
+    return [
+        (one._replace(claims=[Claim._make(claim) for claim in one.claims]), vector)
+        for one, vector in zip(statements, gists, strict=True)
+    ]
+
+
+class _Message:
+    """Who is who is settled for the whole message: "my wife Priya ... she ..."."""
+
+    def __init__(self, event: Event, text: str, sentences: list[Sentence]) -> None:
+        self._text = text
+        self._at: datetime = event.at
+        self._speaker = event.speaker or "user"
+        self._borrowed = borrowed_spans(text)
+        values = (value for sentence in sentences for value in sentence.values)
+        self._named = [one for one in values if one.predicate == "relation" and one.subject]
+
+    def statement(self, sentence: Sentence) -> Statement | None:
+        span = self._own_part(sentence.span)
+        values = [one for one in sentence.values if self._is_own(one.span)]
+        clauses = {
+            name: [one for one in spans if self._is_own(one)]
+            for name, spans in sentence.clauses.items()
+        }
+        is_partly_borrowed = any(a < span[1] and b > span[0] for a, b in self._borrowed)
+        if span[0] >= span[1] or (
+            (span != sentence.span or is_partly_borrowed) and not (values or any(clauses.values()))
+        ):
+            return None
+        kinds = [kind for kind, likely in sentence.kinds.items() if likely >= bars()[kind]]
+        sure = (one for one in values if one.sureness >= bars()["value"])
+        claims = [claim for value in sure for claim in self._claims(value, span)]
+        if INSTRUCTION in kinds:
+            claims += self._instructions(clauses[INSTRUCTION], span)
+        for predicate in set(_CHANGES).intersection(kinds).difference(c.predicate for c in claims):
+            claims.append(self._claim("doubt", self._speaker, predicate, self._words([span]), span))
+        if not (kinds or claims or sentence.kinds["lasting"] >= _WORTH_KEEPING):
+            return None
+        things, times = ([v for v in values if v.predicate == name] for name in ("event", "when"))
+        return Statement(
+            self._text[slice(*span)],
+            span,
+            kinds,
+            round(max(sentence.kinds.values()), 2),
+            self._clause(clauses["constraint"] + clauses["detail"], span),
+            sorted(claims, key=lambda claim: (claim.states, claim.span, claim.predicate)),
+            self._words(clauses["!instruction"]),
+            self._words(clauses["correction"][:1]),
+            self._words(clauses["!correction"][:1]),
+            self._words([one.span for one in things[:1]]),
+            self._words([one.span for one in times]),
+        )
+
+    def _claims(self, value: Value, sentence: Span) -> Iterator[Claim]:
+        words, predicate = self._text[slice(*value.span)], value.predicate
+        op = "set" if predicate in ONE_VALUE else "add"
+        if predicate == "relation":
+            if value.subject is None or value.subject[0] in range(*value.span):
+                return
+            start, relation = people.relation_ending_at(self._text, value.subject[1])
+            if people.owner_before(self._text, start) is False or not count_terms(relation)[0]:
+                return
+            subject: str | None = self._speaker
+            op, predicate = people.relation_predicate(relation)
+        else:
+            subject = self._subject(value)
+        if subject is None or predicate in ("event", "when") or not count_terms(words)[0]:
+            return
+        claim = self._claim("end" if value.ends else op, subject, predicate, words, value.span)
+        if claim.op == "set" and predicate in _CHANGES:
+            within = (value.span[0] - sentence[0], value.span[1] - sentence[0])
+            if since := holds_since(self._text[slice(*sentence)], within, self._at):
+                claim = claim._replace(start=to_micros(since))
+        yield claim
+        if claim.states and predicate in _OPPOSITE:
+            yield claim._replace(op="end", predicate=_OPPOSITE[predicate])
+
+    def _subject(self, value: Value) -> str | None:
+        """A name, or a relation after an apostrophe. None if the message doesn't say who."""
+        if value.subject is None:
+            return self._speaker
+        start, end = value.subject
+        for one in self._named:
+            if one.subject == value.subject or start in range(*one.span):
+                return self._text[slice(*one.span)]
+        word = self._text[start:end]
+        if word.lower() in people.PRONOUNS or not count_terms(word)[0]:
+            before = [one for one in self._named if one.span[0] < start]
+            return self._text[slice(*before[0].span)] if len(before) == 1 else None
+        start, relation = people.relation_ending_at(self._text, end)
+        owner = people.owner_before(self._text, start)
+        if owner is False or people.names_nobody(relation):
+            return None
+        is_relation = people.is_relation(relation) or (owner and not word[0].isupper())
+        return f"'{relation}" if is_relation else word
+
+    def _instructions(self, clauses: list[Span], sentence: Span) -> Iterator[Claim]:
+        # Half an instruction can say the opposite, so a short sentence is kept whole.
+        words = self._clause(clauses, sentence)
+        if len(words) <= _LONGEST_CLAUSE:
+            start = self._text.find(words, sentence[0])
+            yield self._claim("add", self._speaker, INSTRUCTION, words, (start, start + len(words)))
+
+    def _clause(self, clauses: list[Span], sentence: Span) -> str:
+        """The marked words, widened to the commas around them."""
+        start, end = sentence
+        if clauses and end - start > _SHORT_SENTENCE:
+            first, last = min(clauses)[0], max(clauses)[1]
+            before, after = self._text.rfind(", ", start, first), self._text.find(", ", last, end)
+            start, end = before + 2 if before >= 0 else start, after if after >= 0 else end
+        return self._text[start:end].rstrip(" .")
+
+    def _claim(self, op: str, subject: str, predicate: str, value: str, span: Span) -> Claim:
+        at = to_micros(self._at)
+        return Claim(op, subject, predicate, value, at, said=at, span=span)
+
+    def _words(self, spans: list[Span]) -> str:
+        return self._text[spans[0][0] : spans[-1][1]] if spans else ""
+
+    def _is_own(self, span: Span) -> bool:
+        return not any(start <= span[0] < end for start, end in self._borrowed)
+
+    def _own_part(self, sentence: Span) -> Span:
+        start, end = sentence
+        for first, last in self._borrowed:
+            start = last if first <= start < last else start
+            end = first if first < end <= last and last == len(self._text) else end
+        return start, end

@@ -1,0 +1,41 @@
+"""Give a blocking method an async twin."""
+
+import contextvars
+import functools
+import os
+from collections.abc import Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, ParamSpec, TypeVar
+
+_P = ParamSpec("_P")
+_R = TypeVar("_R")
+
+_MOST_WAITING = 256
+
+
+def reading(method: Callable[_P, _R]) -> Callable[_P, Coroutine[Any, Any, _R]]:
+    """Run it in the event loop's own executor."""
+    return _twin(method, lambda: None)
+
+
+def writing(method: Callable[_P, _R]) -> Callable[_P, Coroutine[Any, Any, _R]]:
+    """Run it apart: writes may wait for a lock, and would fill the loop's few threads."""
+    return _twin(method, lambda: _writers(os.getpid()))
+
+
+def _twin(
+    method: Callable[_P, _R], executor: Callable[[], ThreadPoolExecutor | None]
+) -> Callable[_P, Coroutine[Any, Any, _R]]:
+    @functools.wraps(method)
+    async def run(*args: _P.args, **kwargs: _P.kwargs) -> _R:
+        import asyncio
+
+        call = functools.partial(contextvars.copy_context().run, method, *args, **kwargs)
+        return await asyncio.get_running_loop().run_in_executor(executor(), call)
+
+    return run
+
+
+@functools.cache
+def _writers(process: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(_MOST_WAITING, "everwhen-write")

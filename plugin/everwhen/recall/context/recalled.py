@@ -1,0 +1,212 @@
+"""The recalled part: what one scope offers for a request, in the order that it deserves room."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, zip_longest
+from typing import NamedTuple
+
+import numpy as np
+
+from everwhen.index.heads.network import bars
+from everwhen.index.heads.requests import Purpose
+from everwhen.index.scope.statement_table import Noted
+from everwhen.log.event_log import EventLog
+from everwhen.model.times import FOREVER, to_micros
+from everwhen.recall.context.gate import Gate
+from everwhen.recall.context.packing import Piece
+from everwhen.recall.context.pieces import read_pieces
+from everwhen.recall.context.selection import companions, select, without_mix_ups
+from everwhen.recall.context.standing import is_standing, plan_piece
+from everwhen.recall.plans import to_come
+from everwhen.recall.query.question import period_of
+from everwhen.recall.query.request import Request
+from everwhen.recall.rank.ranking import Ranking, Scored
+from everwhen.text.english.dates import find_times
+from everwhen.text.english.questions import ASKS_UPCOMING
+from everwhen.text.english.remarks import FAILS
+from everwhen.text.english.statements.predicates import INSTRUCTION
+
+_TOKENS_A_STATEMENT = 30
+_SHORT = 160  # Characters. Of a longer message, only the sentence that is needed is shown.
+_FILLING = 260
+_LEADING = {"advice": 2, "profile": 1, "list": 4}  # Ranked groups that go before any statement.
+_CARE = {"health": 0.08, "constraint": 0.06, "taste": 0.03}  # What advice must mind most.
+
+
+class Wishes(NamedTuple):
+    """How much a caller wants: `generous` uses up the budget for a personal request."""
+
+    budget: int
+    gate: bool
+    generous: bool
+
+
+class _Group(NamedTuple):
+    rows: list[Scored]
+    part: str | None = None
+    size: int | None = None
+
+
+class Recalled:
+    """`left_out` has the rows that were ranked and are not offered, each with the reason."""
+
+    def __init__(
+        self,
+        log: EventLog,
+        request: Request,
+        ranking: Ranking,
+        purpose: Purpose | None,
+        wishes: Wishes,
+    ) -> None:
+        self._log, self._request, self._ranking = log, request, ranking
+        self._purpose, self._wishes = purpose, wishes
+        self._search = ranking.evidence.search
+        self._view, self._question = self._search.view, self._search.question
+        self.gate = Gate(ranking, purpose)
+        # Without the heads, only its words can show that a request is personal.
+        self._is_personal = self.gate.is_personal if purpose else self._question.is_personal
+        self._is_open = (
+            self.gate.is_open or not wishes.gate or (wishes.generous and self._is_personal)
+        )
+
+    def groups(self) -> list[list[Piece]]:
+        """Each is a piece, and then what is needed to understand it."""
+        plans = self._plans()
+        if not self._is_open:
+            return plans
+        ranked = [
+            _Group(rows)
+            for rows in select(self._log, self._ranking)
+            if self._is_wanted(rows[0].row)
+        ]
+        own = [one for n, one in enumerate(ranked) if not n or not self._is_aside(one.rows[0].row)]
+        asides = [one for one in ranked if one not in own]
+        is_settled = self._search.is_answered or self._search.anchors.firm
+        needed = self._statements() if self._is_personal and not is_settled else []
+        leading = _LEADING.get(self._purpose.kind if self._purpose else "", len(own))
+        mixed = chain.from_iterable(zip_longest(needed[::2], own[leading:], needed[1::2]))
+        groups = [*own[:leading], *filter(None, mixed), *asides]
+        if not self._wishes.gate or (
+            self._wishes.generous and self._is_personal and not is_settled
+        ):
+            groups += self._filling()
+        return [*plans, *self._read(groups)]
+
+    def left_out(self) -> Iterator[tuple[int, str]]:
+        """Each ranked row, with the reason that applies if it was not offered."""
+        clear = {one.row for one in without_mix_ups(self._search, self._ranking.scored)}
+        for one in self._ranking.scored:
+            if not self._is_open:
+                yield one.row, "the request is not personal, and nothing matches it well enough"
+            elif one.row not in clear:
+                yield one.row, "it is about a similar name or identifier"
+            elif not self._is_wanted(one.row):
+                yield one.row, "something later has replaced it"
+            else:
+                yield one.row, "it is too far below the best, or has no tie to the request"
+
+    def _is_aside(self, row: int) -> bool:
+        """Whether it is the assistant's reply. A note that it saved by itself is none."""
+        index = self._view.index
+        is_reply = index.records[row].role == "assistant" and index.before.values[row] >= 0
+        return bool(is_reply and not self._question.about_reply)
+
+    def _is_wanted(self, row: int) -> bool:
+        """A result that a newer one replaces only misleads, unless it is the error asked about."""
+        record = self._view.index.records[row]
+        if record.claim and record.claim.predicate == INSTRUCTION and record.role:
+            return False  # Its message says the same.
+        is_past = self._view.looks_back or self._question.periods or record.flags & FAILS
+        return not (record.call and not is_past and self._view.is_outdated(row))
+
+    def _plans(self) -> list[list[Piece]]:
+        """The plans to come, if asked for: those of the asked days, or on the asked matter, first."""
+        is_likely = self._purpose is not None and self._purpose.kinds["upcoming"] > 0.3
+        if not (is_likely or ASKS_UPCOMING.search(self._question.text)):
+            return []
+        now, asked = self._request.now, {stem for term in self._search.terms for stem in term.stems}
+        periods = list(map(period_of, find_times(self._question.text, now, "future")))
+        plans = [one for one in to_come(self._view, now) if self._view.visible[one.noted.row]]
+        plans.sort(
+            key=lambda one: (
+                not any(
+                    to_micros(one.time.start) < end and to_micros(one.time.end) >= start
+                    for start, end in periods or [(0, FOREVER)]
+                ),
+                asked.isdisjoint(one.first.terms | one.noted.terms),
+            )
+        )
+        plans = plans[: self._wishes.budget // (2 * _TOKENS_A_STATEMENT)]
+        pieces = read_pieces(self._log, self._view, [one.noted.row for one in plans])
+        return [
+            [plan_piece(self._view, pieces[one.noted.row], one)]
+            for one in plans
+            if one.noted.row in pieces
+        ]
+
+    def _statements(self) -> list[_Group]:
+        """What the person has said that bears on the request, though it may share no word with it."""
+        table, purpose = self._view.index.statements, self._purpose
+        if purpose is None or not table.all:
+            return []
+        most = self._wishes.budget // _TOKENS_A_STATEMENT
+        scores = table.gists @ purpose.needs
+        nearest = np.argsort(-scores, kind="stable")[: 3 * most].tolist()
+        if not self._wishes.generous:
+            nearest = [number for number in nearest if scores[number] >= bars()["needs"]]
+        found = [table.all[number] for number in nearest if self._is_needed(table.all[number])]
+        found.sort(key=lambda one: -scores[one.number] - _weight(one, purpose))
+        scored = {Scored(one.row, 0): one for one in found[:most]}
+        return [
+            _Group(self._with_companions(one), scored[one].statement.text)
+            for one in without_mix_ups(self._search, list(scored))
+        ]
+
+    def _is_needed(self, noted: Noted) -> bool:
+        is_a_plan = set(noted.statement.kinds) & {"plan", "!plan", "!instruction", "lasting"} in (
+            {"plan"},
+            {"!plan"},
+            {"plan", "!plan"},
+        )
+        is_message = self._view.index.records[noted.row].kind == "message"
+        return is_message and not is_a_plan and is_standing(self._view, noted)
+
+    def _filling(self) -> list[_Group]:
+        """The rest of the ranking, the person's words first, and then whatever was said last."""
+        view, rest = self._view, without_mix_ups(self._search, self._ranking.scored)
+        rest = [one for one in rest if self._is_wanted(one.row) and not view.is_outdated(one.row)]
+        if self._wishes.gate:
+            rest = [one for one in rest if view.index.records[one.row].role in ("user", None)]
+        else:
+            latest = np.flatnonzero(view.visible)[::-1][: self._wishes.budget // 10].tolist()
+            rest += without_mix_ups(self._search, [Scored(row, 0) for row in latest])
+        rest.sort(key=lambda one: self._is_aside(one.row))
+        is_said = [
+            one
+            for one in rest
+            if view.index.records[one.row].kind != "fact" or not view.index.records[one.row].role
+        ]
+        return [
+            _Group(self._with_companions(one), size=_FILLING if self._wishes.gate else None)
+            for one in is_said
+        ]
+
+    def _with_companions(self, one: Scored) -> list[Scored]:
+        return [one, *(Scored(row, one.score) for row in companions(self._search, one.row))]
+
+    def _read(self, groups: list[_Group]) -> Iterator[list[Piece]]:
+        # A row may lead one group and support another; it keeps the score that it first led with.
+        rows = {one.row: one for group in groups for one in group.rows[1:]}
+        rows |= {group.rows[0].row: group.rows[0] for group in reversed(groups)}
+        pieces = read_pieces(self._log, self._view, rows.values(), self._question)
+        for (first, *others), part, size in groups:
+            if (piece := pieces.get(first.row)) is not None:
+                if size or (part and len(piece.hit.text) > _SHORT):
+                    piece = replace(piece, part=part, size=size)
+                yield [piece, *(pieces[one.row] for one in others if one.row in pieces)]
+
+
+def _weight(noted: Noted, purpose: Purpose) -> float:
+    kinds = noted.statement.kinds
+    care = max((_CARE.get(kind, 0) for kind in kinds), default=0) * (purpose.kind == "advice")
+    return care + 0.1 * noted.statement.sureness

@@ -1,0 +1,112 @@
+"""Read when something is to happen: its day, its time of day, and a move from an earlier time."""
+
+import re
+from datetime import datetime, time
+from typing import NamedTuple
+
+from everwhen.text.english import calendar
+from everwhen.text.english.dates.finding import NamedTime, find_times
+from everwhen.text.english.dates.periods import ONE_DAY, shift
+from everwhen.text.english.scanning import compiled, either, lowered
+
+_CLOCK = (
+    r"(?P<lead>\bat |@ ?)?(?P<half>\bhalf (?:past )?)?(?<![\w/.:$£€-])(?P<hour>[01]?\d|2[0-3])"
+    r"(?:(?P<mark>[:.h])?(?P<minute>[0-5]\d))?(?: ?(?P<part>[ap])\.?m\b|(?P<oclock> o'?clock)|\b)"
+)
+_WEEKDAY = either(f"{calendar.WEEKDAYS} {calendar.SHORT_WEEKDAYS}")
+_ORDINAL = r"(?:the )?\b(\d\d?(?:st|nd|rd|th))\b"
+_MONTH = either(f"{calendar.MONTHS} {calendar.SHORT_MONTHS}")
+_COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4}
+_STEP = rf"(?P<count>\d\d?|{'|'.join(_COUNTS)}) (?P<unit>day|week|fortnight|month)s?\b"
+_SHIFT = (
+    rf"\b(?:(?P<sooner>forward|up)(?: by)?|(?:back|out|off)(?: by)?|by|postponed|delayed) {_STEP}"
+)
+_SHIFT_AFTER = rf"\b{_STEP} (?:later|(?P<sooner>earlier|sooner))"
+_LONGEST = 93 * ONE_DAY  # "Next year" is a hope, and no date.
+
+
+class Appointment(NamedTuple):
+    """From `start` until `end`, in local time. With a time of day, both are that moment."""
+
+    start: datetime
+    end: datetime
+
+
+def find_appointment(words: str, said: datetime, old: Appointment | None) -> Appointment | None:
+    """The time to come that some words name. If they move a plan, `old` fills in what they omit."""
+    folded = lowered(words)
+    day, clock = _day(folded, said, old), _time_of_day(folded)
+    step = compiled(_SHIFT).search(folded) or compiled(_SHIFT_AFTER).search(folded)
+    if day is None and old is not None and (step or clock):
+        count = (_COUNTS.get(step["count"]) or int(step["count"])) if step else 0
+        unit, count = step["unit"] if step else "day", -count if step and step["sooner"] else count
+        day = Appointment(*(shift(moment, unit, count) for moment in old))
+    if day is None:
+        return None
+    if clock is None and old and old.start == old.end and "same time" in folded:
+        clock = old.start.time()
+    if clock is not None and day.end - day.start <= ONE_DAY:
+        moment = datetime.combine(day.start.date(), clock, said.tzinfo)
+        day = Appointment(moment, moment)
+    return day if day.end > said else None
+
+
+def named_days(words: str, said: datetime) -> list[datetime]:
+    """Every day to come that some words name, be it the old one or the new."""
+    return [one.start for one in _times(lowered(words), said) if one.end - one.start <= ONE_DAY]
+
+
+def _day(folded: str, said: datetime, old: Appointment | None) -> Appointment | None:
+    anchor = said
+    # "Moved to Friday" and "moved to the 16th" mean the one near the old date.
+    if old and not compiled(rf"\b(?:{_MONTH}|this|next|to(?:day|morrow|night))\b").search(folded):
+        is_numbered = compiled(_ORDINAL).search(folded)
+        if is_numbered or compiled(rf"\b{_WEEKDAY}\b").search(folded):
+            anchor = max(said, old.start - (14 if is_numbered else old.start.weekday()) * ONE_DAY)
+    found = [
+        one for one in _times(folded, anchor) if one.end > said and one.end - one.start <= _LONGEST
+    ]
+    if old is not None:  # "From Tuesday to Friday" is then no stretch of days.
+        found = [one for one in found if one.start.date() != old.start.date()] or found
+    if not found:
+        return None
+    best = min(found, key=lambda one: max(one.end - one.start, ONE_DAY))
+    if not compiled(_ORDINAL).search(folded) and best.start.date() == said.date():
+        is_next = compiled(rf"(?<!this\s)\b{_WEEKDAY}\b").search(folded) and "today" not in folded
+        if is_next:  # Nobody says "on Friday" of the day on which they say it.
+            return Appointment(best.start + 7 * ONE_DAY, best.end + 7 * ONE_DAY)
+    return Appointment(best.start, best.end)
+
+
+def _times(folded: str, anchor: datetime) -> list[NamedTime]:
+    """Here a bare "16th" or "fri" is a date, so each gets the words that show it."""
+    folded = compiled(rf"\b{_WEEKDAY},? (?={_ORDINAL}|\d\d? {_MONTH}|{_MONTH} \d)").sub("", folded)
+    if not compiled(rf"\b{_MONTH}\b").search(folded):
+        folded = compiled(_ORDINAL).sub(r"; on the \1;", folded)
+    folded = compiled(rf"\b{either(calendar.SHORT_WEEKDAYS)}\b").sub(_spelt_out, folded)
+    return find_times(folded, anchor, "future") or find_times(f"on {folded}", anchor, "future")
+
+
+def _spelt_out(short: re.Match[str]) -> str:
+    return next(day for day in calendar.WEEKDAYS.split() if day.startswith(short[0][:3]))
+
+
+def _time_of_day(folded: str) -> time | None:
+    if compiled(r"\b(?:noon|midday)\b").search(folded):
+        return time(12)
+    for match in compiled(_CLOCK).finditer(folded):
+        if (
+            match["lead"]
+            or match["half"]
+            or match["part"]
+            or match["oclock"]
+            or match["mark"] == ":"
+        ):
+            hour, part = int(match["hour"]), match["part"]
+            is_bare = hour < 12 and not match["hour"].startswith("0")
+            # Few things begin before eight in the morning.
+            is_late = compiled(r"afternoon|evening|night").search(folded) or hour < 8
+            if part or (is_bare and is_late and "morning" not in folded):
+                hour = hour % 12 + 12 * (part != "a")
+            return time(hour, 30 if match["half"] else int(match["minute"] or 0))
+    return None

@@ -1,0 +1,1 @@
+"""Train the heads that ship in the wheel: `make heads`."""
