@@ -8,12 +8,14 @@ from typing import Annotated
 
 import typer
 
-from everwhen import LocalEmbedder
+from everwhen import InvalidArgumentError, LocalEmbedder
 from everwhen_evals.data import formats
 from everwhen_evals.options import AsJson, Data, Out, Sample
 from everwhen_evals.report import Report
 from everwhen_evals.speed import backlog, large, peers, start_up
 from everwhen_evals.speed.findings import Findings, goal_table
+from everwhen_evals.speed.service import CASES, choose, run_cases
+from everwhen_evals.speed.service.bench import Bench
 from everwhen_evals.speed.workload import Workload
 from everwhen_evals.summary import SAMPLE_WARNING
 from everwhen_evals.terminal import note
@@ -52,8 +54,42 @@ def command(
     sample: Sample = False,
     out: Out = None,
     as_json: AsJson = False,
+    service: Annotated[
+        bool, typer.Option("--service", help="Run only the cases of a service with many users.")
+    ] = False,
+    case: Annotated[
+        list[str] | None,
+        typer.Option(help=f"Run this service case. Repeatable. One of: {', '.join(CASES)}."),
+    ] = None,
+    scale: Annotated[
+        float, typer.Option(min=0.001, max=10, help="Multiplies the service cases' sizes.")
+    ] = 1.0,
+    postgres: Annotated[
+        str | None,
+        typer.Option(
+            envvar="EVERWHEN_TEST_POSTGRES",
+            help="The URL of a PostgreSQL server, on which service cases make and drop databases.",
+        ),
+    ] = None,
+    chroma: Annotated[
+        str | None,
+        typer.Option(
+            envvar="EVERWHEN_TEST_CHROMA", help="The URL of a Chroma server, for service cases."
+        ),
+    ] = None,
 ) -> None:
     """Time everwhen beside other stores, as ratios within one run. Use a quiet machine."""
+    if service or case:
+        if only or peer or work_dir:
+            raise InvalidArgumentError(
+                "--only, --peer and --work-dir don't apply to --service. Choose with --case."
+            )
+        given = {"service": True, "case": case, "scale": scale, "data": data, "sample": sample}
+        report = Report("speed", given, out=out, as_json=as_json)
+        _as_a_service(report, choose(case), scale, data, sample, postgres, chroma)
+        return
+    if scale != 1:
+        raise InvalidArgumentError("--scale sizes the cases of --service. Pass that too.")
     sizes = {"haystacks": haystacks, "limit": limit, "turns": turns, "scopes": scopes}
     settings = {"data": data, "only": only, "peer": peer, **sizes, "sample": sample}
     report = Report("speed", settings, out=out, as_json=as_json)
@@ -97,4 +133,32 @@ def command(
         show=[*tables, goal_table(measures)] if measures else tables,
     )
     if sample:
+        note(SAMPLE_WARNING)
+
+
+def _as_a_service(
+    report: Report,
+    cases: list[str],
+    scale: float,
+    data: Path | None,
+    sample: bool,
+    postgres: str | None,
+    chroma: str | None,
+) -> None:
+    path = formats.locate(data, sample=sample, benchmark=None) if data or sample else None
+    if data and not data.is_file():
+        raise InvalidArgumentError(f"{data} is not a file. Name a LongMemEval file.")
+    LocalEmbedder().fetch()
+    with tempfile.TemporaryDirectory(prefix="everwhen-speed-", ignore_cleanup_errors=True) as home:
+        timings, table = run_cases(Bench(Path(home), scale, path, postgres, chroma), cases)
+    asked = timings["service"].get("haystack", {}).get("samples", 0)
+    report.finish(
+        {"cases": cases},
+        timings,
+        questions=asked,
+        data=data if asked else None,
+        model=LocalEmbedder.name,
+        show=[table],
+    )
+    if sample and asked:
         note(SAMPLE_WARNING)

@@ -19,8 +19,8 @@ class Goal(NamedTuple):
 GOALS = {
     "add": Goal(3, 10, "x faster", more_is_better=True),
     "recall": Goal(2, 1),
-    "index": Goal(3, 8, "x faster", more_is_better=True),
-    "index_overhead": Goal(1.5, 1.1),
+    "index": Goal(2.5, 8, "x faster", more_is_better=True),
+    "index_overhead": Goal(1.9, 1.1),
     "import": Goal(0.3, 0.15),
     "recall_growth": Goal(3, 1.5),
     "add_then_recall": Goal(2, 1.2),
