@@ -10,7 +10,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from everwhen import EverwhenError, Memory, __version__
-from everwhen_cli import reading, terminal, upkeep, writing
+from everwhen_cli import browsing, erasing, reading, terminal, upkeep, writing
 from everwhen_cli.demo import demo
 from everwhen_cli.store import on_store
 from everwhen_cli.timeline import timeline
@@ -60,13 +60,20 @@ def evaluate(context: typer.Context) -> None:
 
 app.command("demo")(demo)
 app.command("add")(writing.add)
+app.command("instruct")(writing.instruct)
 app.command("import")(writing.import_files)
 app.command("recall")(reading.recall)
 app.command("context")(reading.context)
 app.command("facts")(reading.facts)
 app.command("history")(reading.history)
+app.command("upcoming")(browsing.upcoming)
+app.command("scopes")(browsing.scopes)
+app.command("sessions")(browsing.sessions)
+app.command("messages")(browsing.messages)
 app.command("timeline")(timeline)
-app.command("forget")(writing.forget)
+app.command("retract")(erasing.retract)
+app.command("forget")(erasing.forget)
+app.command("prune")(erasing.prune)
 app.command("export")(upkeep.export)
 app.command("verify")(upkeep.verify)
 app.command("rebuild")(upkeep.rebuild)

@@ -1,49 +1,67 @@
-"""Lay out hits and facts for a person to read."""
+"""Lay out hits, messages and facts for a person to read."""
 
 from collections.abc import Sequence
+from datetime import UTC, tzinfo
 
-from everwhen import Fact, Hit
+from everwhen import Event, Fact, Hit
 from everwhen_cli import terminal
 
 _SHOWN_CHARACTERS = 800
 
 
-def print_hits(hits: Sequence[Hit], *, explain: bool = False) -> None:
+def print_hits(hits: Sequence[Hit], zone: tzinfo = UTC, *, explain: bool = False) -> None:
     """Each hit's rank, citation, time and origin, with its text indented beneath."""
     for rank, hit in enumerate(hits, 1):
         author = (hit.speaker or hit.role) if hit.kind == "message" else hit.kind
-        origin = [terminal.moment(hit.at), author, hit.session]
+        origin = [terminal.moment(hit.at, zone), author, hit.session]
         terminal.result(
             f"{rank:>2}. ",
             (terminal.one_line(hit.citation), "cyan"),
             ("".join(f"  {terminal.one_line(part)}" for part in origin if part), "dim"),
             ("  outdated" if hit.outdated else "", "yellow"),
         )
-        for line in hit.text[:_SHOWN_CHARACTERS].splitlines():
-            terminal.result(f"    {line}")
-        if (hidden := len(hit.text) - _SHOWN_CHARACTERS) > 0:
-            more = terminal.counted(hidden, "more character")
-            terminal.result((f"    ({more}; --json prints all)", "dim"))
+        _print_text(hit.text)
         if explain:
             _print_signals(hit)
 
 
-def print_facts(facts: Sequence[Fact]) -> None:
-    """A row for each fact, with its window and citation."""
+def print_messages(messages: Sequence[Event], zone: tzinfo) -> None:
+    """Each message's citation, time and origin, with its text indented beneath."""
+    for one in messages:
+        origin = [terminal.moment(one.at, zone), one.speaker or one.role, one.session]
+        origin.append(f"expires {terminal.moment(one.expires, zone)}" if one.expires else None)
+        terminal.result(
+            (one.citation, "cyan"),
+            ("".join(f"  {terminal.one_line(part)}" for part in origin if part), "dim"),
+        )
+        _print_text(one.text)
+
+
+def print_facts(facts: Sequence[Fact], zone: tzinfo = UTC) -> None:
+    """A row for each fact, with its window, its citation and the id that retracts it."""
     terminal.table(
-        ("subject", "predicate", "value", "from", "until", "citation"),
+        ("subject", "predicate", "value", "from", "until", "citation", "id"),
         (
             (
                 fact.subject,
                 fact.predicate,
                 f"{fact.value} (pinned)" if fact.pinned else fact.value,
-                terminal.moment(fact.valid_from),
-                terminal.moment(fact.valid_to) if fact.valid_to else "-",
+                terminal.moment(fact.valid_from, zone),
+                terminal.moment(fact.valid_to, zone) if fact.valid_to else "-",
                 fact.citation,
+                fact.id,
             )
             for fact in facts
         ),
     )
+
+
+def _print_text(text: str) -> None:
+    for line in text[:_SHOWN_CHARACTERS].splitlines():
+        terminal.result(f"    {line}")
+    if (hidden := len(text) - _SHOWN_CHARACTERS) > 0:
+        more = terminal.counted(hidden, "more character")
+        terminal.result((f"    ({more}; --json prints all)", "dim"))
 
 
 def _print_signals(hit: Hit) -> None:

@@ -1,15 +1,16 @@
 """The commands that ask the memory: recall, context, facts and history."""
 
-import json
-from contextlib import suppress
 from typing import Annotated, Any
 
 import typer
 
-from everwhen import Fact, Memory
+from everwhen import Context, Fact, Memory
 from everwhen_cli import terminal
 from everwhen_cli.listing import print_facts, print_hits
-from everwhen_cli.store import AsJson, on_store
+from everwhen_cli.store import AsJson, StoreOptions, on_store
+from everwhen_cli.where import Where, conditions
+
+_HINT_CHARACTERS = 80
 
 AsOf = Annotated[str | None, typer.Option(metavar="TIME", help="What was true at this time.")]
 KnownAt = Annotated[
@@ -17,13 +18,6 @@ KnownAt = Annotated[
 ]
 Now = Annotated[
     str | None, typer.Option(metavar="TIME", help='Anchors words like "last week" in the query.')
-]
-Where = Annotated[
-    list[str] | None,
-    typer.Option(
-        metavar="FIELD=VALUE",
-        help="Match kind, role, speaker, session, source or metadata.KEY. Repeatable.",
-    ),
 ]
 AlsoRead = Annotated[
     list[str] | None, typer.Option(metavar="SCOPE", help="A further scope to search. Repeatable.")
@@ -35,6 +29,7 @@ Predicate = Annotated[str | None, typer.Argument(help="Only this predicate, such
 @on_store()
 def recall(
     memory: Memory,
+    options: StoreOptions,
     query: Annotated[str, typer.Argument(help="A question, or some words.")],
     k: Annotated[int, typer.Option("-k", "--k", help="The most hits to print.")] = 10,
     explain: Annotated[
@@ -52,7 +47,7 @@ def recall(
     if as_json:
         terminal.result_json(hits)
     elif hits:
-        print_hits(hits, explain=explain)
+        print_hits(hits, options.zone, explain=explain)
     else:
         terminal.note(f'Nothing found in scope "{memory.scope}".')
 
@@ -60,10 +55,20 @@ def recall(
 @on_store()
 def context(
     memory: Memory,
+    options: StoreOptions,
     query: Annotated[
-        str | None, typer.Argument(help="A question. Without one, a briefing of current facts.")
+        str | None, typer.Argument(help="A question. Without one, the standing part alone.")
     ] = None,
     budget: Annotated[int, typer.Option(help="The most tokens to use.")] = 1000,
+    profile: Annotated[
+        bool, typer.Option("--profile", help="Add the standing part, within the same budget.")
+    ] = False,
+    no_gate: Annotated[
+        bool, typer.Option("--no-gate", help="Fill the budget, whatever is asked.")
+    ] = False,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Say on stderr what was left out, and why.")
+    ] = False,
     now: Now = None,
     as_of: AsOf = None,
     known_at: KnownAt = None,
@@ -73,18 +78,23 @@ def context(
 ) -> None:
     """Print cited text for a prompt, or nothing when nothing is relevant."""
     narrowing = _narrowing(now, as_of, known_at, where, also_read)
-    found = memory.context(query, budget=budget, **narrowing)
+    found = memory.context(
+        query, budget=budget, profile=profile, gate=not no_gate, explain=explain, **narrowing
+    )
     if as_json:
         terminal.result_json(found)
     elif found:
         terminal.verbatim(found.text)
     else:
         terminal.note(f'Nothing relevant in scope "{memory.scope}".')
+    if explain and not as_json:
+        _explain(memory, found, budget, also_read or [])
 
 
-@on_store(encoder=False)
+@on_store(needs="statements")
 def facts(
     memory: Memory,
+    options: StoreOptions,
     subject: Subject = None,
     predicate: Predicate = None,
     as_of: AsOf = None,
@@ -92,26 +102,47 @@ def facts(
     as_json: AsJson = False,
 ) -> None:
     """Print the facts that hold now, or that held at some time."""
-    _show(memory, memory.facts(subject, predicate, as_of=as_of, known_at=known_at), as_json)
+    _show(
+        memory, options, memory.facts(subject, predicate, as_of=as_of, known_at=known_at), as_json
+    )
 
 
-@on_store(encoder=False)
+@on_store(needs="statements")
 def history(
     memory: Memory,
+    options: StoreOptions,
     subject: Subject = None,
     predicate: Predicate = None,
     known_at: KnownAt = None,
     as_json: AsJson = False,
 ) -> None:
     """Print every value that has held, oldest first."""
-    _show(memory, memory.history(subject, predicate, known_at=known_at), as_json)
+    _show(memory, options, memory.history(subject, predicate, known_at=known_at), as_json)
 
 
-def _show(memory: Memory, found: list[Fact], as_json: bool) -> None:
+def _explain(memory: Memory, found: Context, budget: int, also_read: list[str]) -> None:
+    terminal.note(f"\nUsed {found.tokens:,} of {budget:,} tokens.")
+    if found.signals:
+        measures = ", ".join(f"{name} {value:.2f}" for name, value in found.signals.items())
+        terminal.note(f"The gate measured: {measures}.")
+    if not found.left_out:
+        terminal.note("Nothing that was considered was left out.")
+    scopes = [memory, *map(memory.scoped, also_read)]
+    for reason in dict.fromkeys(found.left_out.values()):
+        terminal.note(f"Left out ({reason}):", style="bold")
+        for citation in (one for one, why in found.left_out.items() if why == reason):
+            event = next(filter(None, (scope.get(citation) for scope in scopes)), None)
+            # A chunk's citation says more than its document's first words would.
+            text = event.text if event and event.kind != "document" else ""
+            cut = text[:_HINT_CHARACTERS] + "…" * (len(text) > _HINT_CHARACTERS)
+            terminal.note(f"  {terminal.one_line(citation)}  {terminal.one_line(cut)}".rstrip())
+
+
+def _show(memory: Memory, options: StoreOptions, found: list[Fact], as_json: bool) -> None:
     if as_json:
         terminal.result_json(found)
     elif found:
-        print_facts(found)
+        print_facts(found, options.zone)
     else:
         terminal.note(f'No facts found in scope "{memory.scope}".')
 
@@ -120,29 +151,4 @@ def _narrowing(
     now: Now, as_of: AsOf, known_at: KnownAt, where: Where, also_read: AlsoRead
 ) -> dict[str, Any]:
     times = {"now": now, "as_of": as_of, "known_at": known_at}
-    return {**times, "where": _conditions(where or []) or None, "also_read": also_read or ()}
-
-
-def _conditions(pairs: list[str]) -> dict[str, Any]:
-    conditions: dict[str, Any] = {}
-    for pair in pairs:
-        field, equals, value = pair.partition("=")
-        if not equals or field == "metadata":
-            raise typer.BadParameter(
-                f"{pair!a} should look like session=chat-1 or metadata.topic=travel.",
-                param_hint="--where",
-            )
-        if field.startswith("metadata."):
-            key = field.removeprefix("metadata.")
-            conditions.setdefault("metadata", {}).setdefault(key, []).extend(_readings(value))
-        else:
-            conditions.setdefault(field, []).append(value)
-    return conditions
-
-
-def _readings(value: str) -> list[object]:
-    """A shell can't tell 7 from "7", so metadata matches as either."""
-    with suppress(ValueError, RecursionError):
-        if isinstance(parsed := json.loads(value), int | float):
-            return [value, parsed]
-    return [value]
+    return {**times, "where": conditions(where), "also_read": also_read or ()}

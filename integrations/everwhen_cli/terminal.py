@@ -5,8 +5,8 @@ import json
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from datetime import datetime, time
+from contextlib import contextmanager, suppress
+from datetime import datetime, time, tzinfo
 
 from pydantic_core import to_jsonable_python
 from rich.console import Console
@@ -93,7 +93,9 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def moment(at: datetime) -> str:
-    """A UTC time to the minute, or only its date at midnight."""
+def moment(at: datetime, zone: tzinfo | None = None) -> str:
+    """A time to the minute, in `zone` or as it is, or only its date at midnight."""
+    with suppress(OverflowError):  # Within a day of the year 1 or 9999.
+        at = at.astimezone(zone or at.tzinfo)
     naive = at.replace(tzinfo=None)
     return naive.date().isoformat() if naive.time() == time() else naive.isoformat(" ", "minutes")

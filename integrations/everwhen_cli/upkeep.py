@@ -10,11 +10,13 @@ import typer
 
 from everwhen import LocalEmbedder, Memory
 from everwhen_cli import terminal
-from everwhen_cli.store import AsJson, on_store
+from everwhen_cli.store import AsJson, StoreOptions, on_store
 from everwhen_cli.terminal import counted
 
+_COUNTS = ("events", "messages", "documents", "facts", "erased", "vectors", "pending")
 
-@on_store(encoder=False)
+
+@on_store(needs="log")
 def export(
     memory: Memory,
     file: Annotated[Path | None, typer.Argument(help="Where to write, if not to stdout.")] = None,
@@ -33,7 +35,7 @@ def export(
         terminal.result(f"Exported {counted(memory.export(file), 'event')} to {file}.")
 
 
-@on_store(encoder=False)
+@on_store(needs="log")
 def verify(memory: Memory, as_json: AsJson = False) -> None:
     """Check the hash chain of every scope, or only of --scope. Exit with 1 if one is broken."""
     with terminal.waiting("Verifying"):
@@ -68,14 +70,38 @@ def compact(memory: Memory) -> None:
 
 
 @on_store()
-def stats(memory: Memory, as_json: AsJson = False) -> None:
-    """Count what a scope holds, and the store's scopes."""
+def stats(
+    memory: Memory,
+    options: StoreOptions,
+    whole_store: Annotated[
+        bool, typer.Option("--all", help="Count every scope, and add them up.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Count what a scope holds, or with --all the whole store."""
+    if whole_store:
+        if options.scope is not None:
+            raise typer.BadParameter("It can't be given with --scope.", param_hint="--all")
+        _print_store_stats(memory, as_json)
+        return
     counts = {**memory.stats().model_dump(), "scopes": len(memory.scopes())}
     if as_json:
         terminal.result_json(counts)
     else:
         rows = [(name, "-" if value is None else str(value)) for name, value in counts.items()]
         terminal.table(("", ""), rows)
+
+
+def _print_store_stats(memory: Memory, as_json: bool) -> None:
+    with terminal.waiting("Counting"):
+        each = [memory.scoped(name).stats().model_dump() for name in memory.scopes()]
+    total = {name: sum(one[name] for one in each) for name in _COUNTS}
+    if as_json:
+        terminal.result_json({"total": total, "scopes": each})
+    else:
+        rows = [*each, {"scope": f"({counted(len(each), 'scope')})", **total}]
+        header = ("scope", *_COUNTS)
+        terminal.table(header, ([str(row[name]) for name in header] for row in rows))
 
 
 def fetch_model(

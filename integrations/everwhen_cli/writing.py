@@ -1,4 +1,4 @@
-"""The commands that change what is remembered: add, import and forget."""
+"""The commands that remember: add, instruct and import."""
 
 import json
 import sys
@@ -11,7 +11,7 @@ from typing import Annotated, Any
 import typer
 from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn, TimeRemainingColumn
 
-from everwhen import ImportReport, InvalidArgumentError, Memory
+from everwhen import Event, ImportReport, InvalidArgumentError, Memory
 from everwhen_cli import terminal
 from everwhen_cli.store import AsJson, on_store
 from everwhen_cli.terminal import counted
@@ -19,6 +19,7 @@ from everwhen_cli.terminal import counted
 NoWait = Annotated[
     bool, typer.Option("--no-wait", help="Leave encoding to whoever opens the store next.")
 ]
+Expires = Annotated[str | None, typer.Option(metavar="TIME", help="Erase it at this time.")]
 
 
 @on_store(create=True)
@@ -33,6 +34,7 @@ def add(
     ] = None,
     key: Annotated[str | None, typer.Option(help="Stores a repeated message once.")] = None,
     metadata: Annotated[str | None, typer.Option(metavar="JSON", help="A JSON object.")] = None,
+    expires: Expires = None,
     no_wait: NoWait = False,
     as_json: AsJson = False,
 ) -> None:
@@ -45,16 +47,43 @@ def add(
         at=at,
         key=key,
         metadata=None if metadata is None else _json_object(metadata),
+        expires=expires,
     )
     if event.kind == "tombstone":
         raise InvalidArgumentError(
             f'The message with the key "{key}" was forgotten, so nothing was stored. '
             "Use another key."
         )
-    if as_json:
-        terminal.result_json({**event.model_dump(), "citation": event.citation})
+    _print_event(event, as_json)
+    _encode(memory, no_wait)
+
+
+@on_store(create=True)
+def instruct(
+    memory: Memory,
+    text: Annotated[str, typer.Argument(help='Such as "Always answer in metric".')],
+    at: Annotated[
+        str | None, typer.Option(metavar="TIME", help="When it begins or ends, if not now.")
+    ] = None,
+    expires: Expires = None,
+    end: Annotated[bool, typer.Option("--end", help="End this instruction instead.")] = False,
+    no_wait: NoWait = False,
+    as_json: AsJson = False,
+) -> None:
+    """State a standing instruction, or end one. `facts user instruction` lists them."""
+    if not end:
+        event = memory.add_instruction(text, at=at, expires=expires)
+    elif expires is not None:
+        raise typer.BadParameter("It can't be given with --end.", param_hint="--expires")
     else:
-        terminal.result(event.citation)
+        standing = {fact.value.casefold() for fact in memory.facts("user", "instruction", as_of=at)}
+        if text.strip().casefold() not in standing:
+            raise InvalidArgumentError(
+                f'No standing instruction in scope "{memory.scope}" has those words. '
+                "`everwhen facts user instruction` lists them."
+            )
+        event = memory.end_fact("user", "instruction", text, at=at)
+    _print_event(event, as_json)
     _encode(memory, no_wait)
 
 
@@ -121,45 +150,11 @@ def import_files(
     _encode(memory, no_wait)
 
 
-@on_store()
-def forget(
-    memory: Memory,
-    id: Annotated[str | None, typer.Argument(help="An event's id or citation.")] = None,
-    session: Annotated[str | None, typer.Option(help="Erase this conversation.")] = None,
-    document: Annotated[
-        str | None, typer.Option(metavar="SOURCE", help="Erase every version of this document.")
-    ] = None,
-    whole_scope: Annotated[
-        bool, typer.Option("--all", help="Erase the whole scope, after asking.")
-    ] = False,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Don't ask.")] = False,
-    as_json: AsJson = False,
-) -> None:
-    """Erase a message, a conversation, a document or a scope, with all that came from it."""
-    if sum(target is not None for target in (id, session, document)) + whole_scope != 1:
-        raise typer.BadParameter(
-            "Name one thing to forget: an id, a citation, --session, --document or --all. "
-            "Quote a citation, since a shell reads # as a comment."
-        )
-    if id is not None:
-        erased = memory.forget(id)
-    elif session is not None:
-        erased = memory.forget_session(session)
-    elif document is not None:
-        erased = memory.forget_document(document)
-    else:
-        if not yes and (events := memory.stats().events):
-            _confirm(f'Erase scope "{memory.scope}" and its {counted(events, "event")} for good?')
-        erased = memory.forget_scope()
+def _print_event(event: Event, as_json: bool) -> None:
     if as_json:
-        terminal.result_json({"erased": erased})
-    elif erased:
-        terminal.result(f"Erased {counted(erased, 'event')}.")
-    if not erased:
-        raise InvalidArgumentError(
-            f'Nothing in scope "{memory.scope}" matches, so nothing was erased. '
-            "Check the spelling and --scope."
-        )
+        terminal.result_json({**event.model_dump(), "citation": event.citation})
+    else:
+        terminal.result(event.citation)
 
 
 def _encode(memory: Memory, no_wait: bool) -> None:
@@ -188,12 +183,6 @@ def _json_object(text: str) -> dict[str, Any]:
             'It must be a JSON object, such as {"topic": "travel"}.', param_hint="--metadata"
         )
     return value
-
-
-def _confirm(question: str) -> None:
-    terminal.console(stderr=True).print(f"{terminal.inert(question)} [y/N] ", end="")
-    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
-        raise InvalidArgumentError("Nothing was erased. Answer y, or pass --yes.")
 
 
 @contextmanager

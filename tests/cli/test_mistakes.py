@@ -18,7 +18,9 @@ COMMAND = [sys.executable, "-m", "everwhen_cli"]
         ["recall", "x"],
         ["forget", "--all", "--yes"],
         *([name] for name in "context facts history timeline export verify".split()),
-        *([name] for name in "rebuild compact stats".split()),
+        *([name] for name in "rebuild compact stats scopes sessions messages upcoming".split()),
+        ["retract", "x"],
+        ["prune", "--older-than=1"],
     ],
     ids=lambda arguments: arguments[0],
 )
@@ -43,6 +45,13 @@ def test_a_missing_store_is_reported_and_not_made(words, tmp_path, arguments):
         (["recall", "x", "-k0"], "k "),
         (["recall", "x", "--where=colour=red"], "colour"),
         (["recall", "x", "--where=session"], "session=chat-1"),
+        (["recall", "x", '--where={"at": {"$near": 1}}'], "$near"),
+        (["recall", "x", "--where={at"], "JSON"),
+        (["recall", "x", "--where=role!=a", "--where=role!=b"], "only once"),
+        (["add", "x", "--timezone=Mars/Olympus"], "Mars/Olympus"),
+        (["add", "x", "--expires=never"], "never"),
+        (["add", "x", "--extract=magic"], "magic"),
+        (["stats", "--all", "--scope=ana"], "--scope"),
         (["facts", "--as-of=last week"], "last week"),
         (["timeline", "--out=nowhere/page.html"], "page.html"),
         (["export", "nowhere/all.jsonl"], "all.jsonl"),
@@ -57,6 +66,50 @@ def test_a_mistake_is_named_on_stderr(memory, words, arguments, cause):
     assert memory.events() == []
 
 
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["add", " "],
+        ["add", "x", "--metadata=[1]"],
+        ["add", "x", "--chroma-url=nonsense"],
+        ["instruct", "x", "--end"],
+        ["import", "notes/photo.png"],
+    ],
+)
+@pytest.mark.parametrize("store", ["new/store", "notes"])
+def test_a_command_that_fails_leaves_no_empty_store(run, tmp_path, arguments, store):
+    (tmp_path / "notes").mkdir()
+    for name in ("photo.png", "poetry.lock"):
+        (tmp_path / "notes" / name).write_bytes(b"PNG")
+    before = set(tmp_path.rglob("*"))
+
+    assert run(*arguments, "--store", store).status in (1, 2)
+    assert set(tmp_path.rglob("*")) == before
+
+
+def test_a_new_store_stays_if_something_was_written_before_the_failure(words, tmp_path):
+    (tmp_path / "good.csv").write_text("role,content\nuser,Hello\n")
+    (tmp_path / "bad.csv").write_text("role,content,date\nuser,Hi,03/04/2025\n")
+
+    assert words("import", "good.csv", "bad.csv").status == 1
+    assert "Hello" in words("messages").out
+
+
+def test_a_new_store_stays_if_another_program_has_opened_it(words, folder, monkeypatch):
+    others = []
+
+    def open_and_fail(*_, **__):
+        others.append(Memory(folder, embedder=None))
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("everwhen_mcp.serve", open_and_fail)
+    words("mcp")
+    with others[0] as other:
+        other.add("Hello")
+
+    assert "Hello" in words("messages").out
+
+
 def test_ctrl_c_while_encoding_keeps_the_message(memory, words, monkeypatch):
     def interrupt(_):
         raise KeyboardInterrupt
@@ -67,7 +120,10 @@ def test_ctrl_c_while_encoding_keeps_the_message(memory, words, monkeypatch):
     assert len(memory.events()) == 1
 
 
-@pytest.mark.parametrize("arguments", [["recall", "boiler"], ["context"], ["facts"], ["history"]])
+@pytest.mark.parametrize(
+    "arguments",
+    [["recall", "boiler"], ["context"], ["facts"], ["history"], ["messages"], ["sessions"]],
+)
 def test_markup_and_escape_sequences_are_shown_and_not_obeyed(memory, words, arguments):
     memory.add(HOSTILE, session=HOSTILE, speaker=HOSTILE)
     memory.set_fact("flat", "has", HOSTILE, pinned=True)

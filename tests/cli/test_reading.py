@@ -52,11 +52,18 @@ def test_finding_nothing_is_a_note_and_not_a_result_or_a_failure(memory, words):
         (["session=a"], {"a"}),
         (["session=a", "session=b"], {"a", "b"}),
         (["metadata.floor=3"], {"c"}),
+        (["session!=a"], {"b", "c"}),
+        (["metadata.floor>1", "metadata.floor<=2"], {"b"}),
+        (["metadata.floor<10", "metadata.floor!=2"], {"a", "c"}),
+        (["at>=2025-02-01", "at<2025-03-01"], {"b"}),
+        (["metadata.tags=b<c"], {"b"}),
+        (['{"metadata": {"floor": {"$in": [1, 3]}}}'], {"a", "c"}),
     ],
 )
 def test_where_narrows_recall(memory, words, conditions, expected):
     for floor, session in enumerate("abc", 1):
-        memory.add(f"A boiler on floor {floor}", session=session, metadata={"floor": floor})
+        metadata = {"floor": floor, "tags": ["flat", f"{session}<c"]}
+        memory.add("A boiler", session=session, at=f"2025-0{floor}-01", metadata=metadata)
     flags = [f"--where={condition}" for condition in conditions]
 
     assert {hit["session"] for hit in words("recall", "boiler", *flags, "--json").json} == expected
@@ -92,3 +99,39 @@ def test_history_lists_each_window_oldest_first(moved, run):
         ["ana", "city", "Oslo", "2024-01-01", "2025-06-01"],
         ["ana", "city", "Porto", "2025-06-01", "-"],
     ]
+
+
+def test_explain_says_what_was_left_out_and_why(memory, words):
+    memory.add("Invoice INV-2024-0042 was paid")
+    other = memory.add("Invoice INV-2024-0043 was not paid")
+    question = "Was invoice INV-2024-0042 paid?"
+    reason = words("context", question, "--explain", "--json").json["left_out"][other.citation]
+
+    explained = words("context", question, "--explain")
+
+    assert explained.out == words("context", question).out
+    assert f"Left out ({reason}):\n  {other.citation}  {other.text}" in explained.err
+
+
+def test_no_gate_fills_a_context_that_would_be_empty(memory, words):
+    memory.add("The boiler was serviced")
+
+    assert words("context", "Thanks!").out == ""
+    assert "boiler" in words("context", "Thanks!", "--no-gate").out
+
+
+def test_facts_are_those_that_the_chosen_reader_finds(model, run):
+    run("add", "Please always answer in metric units.", "--words-only")
+
+    def instructions(*flags):
+        return len(run("facts", "user", "instruction", "--json", *flags).json)
+
+    assert instructions() == instructions("--words-only", "--extract=model") == 1
+    assert instructions("--words-only") == instructions("--extract=rules") == 0
+
+
+def test_facts_are_read_by_rules_where_the_model_is_missing(memory, run, monkeypatch, tmp_path):
+    monkeypatch.setenv("EVERWHEN_MODEL_DIR", str(tmp_path / "empty"))
+    memory.add("I live in Porto.")
+
+    assert [fact["value"] for fact in run("facts", "--json").json] == ["Porto"]

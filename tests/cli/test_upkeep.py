@@ -61,6 +61,16 @@ def test_stats_count_a_scope(two_scopes, words):
     assert (counts["facts"], counts["messages"], counts["scopes"]) == ("1", "0", "2")
 
 
+def test_stats_count_the_whole_store(two_scopes, words):
+    counts = words("stats", "--all", "--json").json
+
+    assert [(one["scope"], one["facts"]) for one in counts["scopes"]] == [
+        ("ana", 1),
+        ("default", 0),
+    ]
+    assert words("stats", "--all").out.splitlines()[-1].split()[:4] == ["(2", "scopes)", "2", "1"]
+
+
 def test_fetch_model_prints_the_folder_it_checked(model, run):
     shutil.copytree(model.fetch(), "offline")
 

@@ -1,4 +1,4 @@
-"""add, import and forget."""
+"""add, instruct and import."""
 
 import json
 from pathlib import Path
@@ -99,35 +99,27 @@ def test_import_of_a_missing_file_makes_no_store(words, folder):
     assert not folder.exists()
 
 
-def test_forget_takes_a_citation_a_session_or_a_document(memory, words):
-    cited = memory.add("one").citation
-    memory.add("two", session="s")
-    memory.add_document("three", source="notes.md")
-    memory.add("four")
+def test_what_has_expired_is_in_no_result(memory, words):
+    words("add", "The door code is 4471", "--expires=2020-01-01")
+    words("instruct", "Be brief", "--at=2019-01-01", "--expires=2020-01-01")
+    words("add", "The gate code is 9902", "--expires=2999-01-01")
 
-    for target in (cited, "--session=s", "--document=notes.md"):
-        assert words("forget", target).out == "Erased 1 event.\n"
-
-    assert texts(memory) == ["four"]
+    assert (texts(memory), memory.facts()) == (["The gate code is 9902"], [])
+    assert "expires 2999-01-01" in words("messages").out
 
 
-@pytest.mark.parametrize("targets", [[], ["--session=s", "--all"], ["--session=typo"]])
-def test_forget_fails_when_it_erases_nothing(memory, words, targets):
-    memory.add("one", session="s")
+def test_an_instruction_stands_until_it_is_ended(memory, words):
+    words("instruct", "Always answer in metric", "--at=2025-01-01")
+    assert "metric" in words("context", "How tall is Ben Nevis?", "--profile").out
 
-    assert words("forget", *targets).status != 0
-    assert texts(memory) == ["one"]
+    assert words("instruct", "Always answer in miles", "--end").status == 1
+    assert words("instruct", "always answer in metric", "--end").status == 0
+    assert words("context", "How tall is Ben Nevis?", "--profile").out == ""
 
 
-@pytest.mark.parametrize(
-    ("flags", "answer", "left"),
-    [([], b"", ["one"]), ([], b"n\n", ["one"]), ([], b"y\n", []), (["--yes"], b"", [])],
-)
-def test_a_whole_scope_is_erased_only_when_confirmed(memory, words, flags, answer, left):
-    memory.scoped("ana").add("one")
-    memory.add("other")
+def test_a_time_with_no_zone_is_read_and_shown_in_the_given_one(memory, words):
+    words("add", "I live in Porto.", "--at=2025-03-01T21:00", "--timezone=America/Phoenix")
 
-    outcome = words("forget", "--scope=ana", "--all", *flags, stdin=answer)
-
-    assert outcome.status == (1 if left else 0)
-    assert (texts(memory.scoped("ana")), texts(memory)) == (left, ["other"])
+    assert memory.events()[0].at.isoformat() == "2025-03-02T04:00:00+00:00"
+    for command in (["recall", "Porto"], ["facts"], ["history"]):
+        assert "2025-03-01 21:00" in words(*command, "--timezone=America/Phoenix").out

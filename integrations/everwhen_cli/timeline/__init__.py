@@ -1,4 +1,4 @@
-"""Write a scope's facts as one self-contained HTML page."""
+"""Write what a scope holds as one self-contained HTML page."""
 
 import base64
 import hashlib
@@ -13,20 +13,23 @@ import typer
 
 from everwhen import Memory
 from everwhen_cli import terminal
-from everwhen_cli.store import AsJson, on_store
+from everwhen_cli.browsing import Present
+from everwhen_cli.store import AsJson, StoreOptions, on_store
 from everwhen_cli.timeline.contents import page_contents
 
 
-@on_store(encoder=False)
+@on_store(needs="statements")
 def timeline(
     memory: Memory,
+    options: StoreOptions,
     out: Annotated[Path, typer.Option("--out", "-o", help="The page to write.")] = Path(
         "timeline.html"
     ),
+    now: Present = None,
     as_json: AsJson = False,
 ) -> None:
-    """Write an HTML page of validity windows and the entity graph, with a date slider."""
-    contents = page_contents(memory)
+    """Write one HTML page of what is known about a person, and how to take each part back."""
+    contents = page_contents(memory, options, options.time(now, "--now"))
     # The page quotes the store, so it is as private as the store's own files.
     with open(out, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as page:
         page.write(_render(contents).encode())
@@ -34,12 +37,27 @@ def timeline(
     if as_json:
         terminal.result_json({"facts": facts, "file": str(out)})
     else:
-        terminal.result(f"Wrote {terminal.counted(facts, 'fact')} to {out}.")
+        talks = terminal.counted(len(contents["conversations"]), "conversation")
+        terminal.result(f"Wrote {terminal.counted(facts, 'fact')} and {talks} to {out}.")
 
 
 def _render(contents: dict[str, Any]) -> str:
     style = _asset("page.css")
-    script = "".join(map(_asset, ("dom.js", "windows.js", "graph.js", "page.js")))
+    script = "".join(
+        map(
+            _asset,
+            (
+                "dom.js",
+                "entries.js",
+                "person.js",
+                "conversations.js",
+                "windows.js",
+                "graph.js",
+                "changes.js",
+                "page.js",
+            ),
+        )
+    )
     return Template(_asset("page.html")).substitute(
         style=style,
         script=script,

@@ -9,12 +9,13 @@ const byId = (id) => document.getElementById(id);
 const nameOf = (entity) => contents.entities[entity].name;
 const holds = (fact, at) => fact.from <= at && (fact.to === null || at < fact.to);
 const day = (at) => new Date(at).toISOString().slice(0, 10);
+const spaced = (predicate) => predicate.replaceAll("_", " ");
 const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
 function html(tag, className, ...children) {
   const element = document.createElement(tag);
   element.className = className;
-  element.append(...children);
+  element.append(...children.filter(Boolean));
   return element;
 }
 

@@ -72,7 +72,7 @@ function drawGraph(facts, onPick) {
     const from = points.get(subject), to = points.get(object);
     const line = svg("line", { x1: from.x, y1: from.y, x2: to.x, y2: to.y });
     const middle = { x: 0.45 * from.x + 0.55 * to.x, y: 0.45 * from.y + 0.55 * to.y + 4 };
-    const label = svg("text", middle, shortened(predicate));
+    const label = svg("text", middle, shortened(spaced(predicate)));
     lit.push([painted(svg("g", { class: "edge" }, line, label), subject), same]);
   }
   byId("graph").classList.toggle("crowded", lit.length > MOST_LABELLED_EDGES);
@@ -82,12 +82,13 @@ function drawGraph(facts, onPick) {
     const labelY = y < HEIGHT / 2 ? y - r - 5 : y + r + 14;
     const node = svg(
       "g",
-      { class: "node" },
+      { class: "node", tabindex: 0, role: "button" },
       svg("title", {}, nameOf(entity)),
       svg("circle", { cx: x, cy: y, r }),
       svg("text", { x, y: labelY }, shortened(nameOf(entity))),
     );
     node.onclick = () => onPick(entity);
+    node.onkeydown = (event) => event.key === "Enter" && onPick(entity);
     lit.push([painted(node, subjectColours.has(entity) ? entity : own[0].subject), own]);
   }
   byId("graph").replaceChildren(...lit.map(([element]) => element));

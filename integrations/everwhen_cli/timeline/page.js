@@ -1,71 +1,40 @@
-// Tie the slider, the filter and the detail panel to the two drawings.
+// Tie the address and the search box to the three views.
 
-const axis = makeAxis(contents.facts, contents.now);
-let shown = [], lit = [], moment = contents.now;
-
-function quoted(quote) {
-  const origin = html("p", "soft", `${quote.citation} · ${day(quote.at)}`);
-  return html("blockquote", "", html("p", "", quote.text), origin);
-}
-
-function describeFact(fact) {
-  const span = fact.to === null ? `Since ${day(fact.from)}` : `${day(fact.from)} to ${day(fact.to)}`;
-  const notes = [span, fact.pinned && "pinned", !fact.quote && fact.citation].filter(Boolean);
-  byId("detail").replaceChildren(
-    html("h2", "", `${nameOf(fact.subject)} · ${fact.predicate} · ${fact.value}`),
-    html("p", "soft", notes.join(" · ")),
-    fact.quote ? quoted(fact.quote) : "",
-  );
-}
-
-function describeEntity(entity) {
-  const { name, mentions, quotes } = contents.entities[entity];
-  const count = html("p", "soft", `Mentioned in ${counted(mentions, "record")}`);
-  byId("detail").replaceChildren(html("h2", "", name), count, ...quotes.map(quoted));
-}
-
-function moveTo(at) {
-  moment = Math.min(Math.max(at, axis.start), axis.end);
-  byId("slider").value = moment;
-  if (document.activeElement !== byId("date")) byId("date").value = day(moment);
-  byId("cursor").style.setProperty("--at", axis.share(moment));
-  const holding = new Set(shown.filter((fact) => holds(fact, moment)));
-  for (const [element, facts] of lit) {
-    element.classList.toggle("holds", facts.some((fact) => holding.has(fact)));
-  }
-  byId("summary").textContent =
-    `${holding.size.toLocaleString("en")} of ${counted(shown.length, "fact")} true on ${day(moment)}`;
-}
-
-// A typed date stands for the end of that day, so that what began on it shows.
-function moveToDay(text) {
-  const at = Date.parse(`${text}T23:59:59.999Z`);
-  if (!Number.isNaN(at)) moveTo(at);
-}
+const VIEWS = { now: drawPerson, changes: drawChanges, conversations: drawConversations };
 
 function draw() {
-  const words = byId("filter").value.toLowerCase().split(/\s+/);
-  shown = contents.facts.filter((fact) => {
-    const text = `${nameOf(fact.subject)} ${fact.predicate} ${fact.value}`.toLowerCase();
-    return words.every((word) => text.includes(word));
-  });
-  lit = [...drawWindows(shown, axis, describeFact), ...drawGraph(shown, describeEntity)];
-  moveTo(moment);
+  const words = byId("filter").value.toLowerCase().split(/\s+/).filter(Boolean);
+  const matches = (text) => words.every((word) => text.toLowerCase().includes(word));
+  for (const [name, drawView] of Object.entries(VIEWS)) {
+    const count = drawView(matches).toLocaleString("en");
+    document.querySelector(`nav [href="#${name}"] small`).textContent = words.length ? count : "";
+  }
+}
+
+// The address ends in a view's name, or in a date for the changes.
+function followAddress() {
+  const asked = location.hash.slice(1);
+  const view = Object.hasOwn(VIEWS, asked) ? asked : /^\d{4}-/.test(asked) ? "changes" : "now";
+  for (const link of document.querySelectorAll("nav a")) {
+    link.ariaCurrent = link.hash === `#${view}` ? "page" : null;
+    byId(`${link.hash.slice(1)}-view`).hidden = !link.ariaCurrent;
+  }
+  moveToDay(asked);
 }
 
 byId("scope").textContent = contents.scope;
-byId("empty").hidden = contents.facts.length > 0;
-byId("main").hidden = byId("filter").hidden = contents.facts.length === 0;
-if (contents.facts.length) {
-  const step = Math.ceil((axis.end - axis.start) / 1000);
-  Object.assign(byId("slider"), { min: axis.start, max: axis.end, step });
-  byId("slider").oninput = (event) => moveTo(Number(event.target.value));
-  byId("date").oninput = (event) => moveToDay(event.target.value);
-  byId("filter").oninput = draw;
-  window.onhashchange = () => moveToDay(location.hash.slice(1));
-  drawTicks(axis);
-  draw();
-  window.onhashchange();
-  const current = contents.facts.filter((fact) => holds(fact, moment));
-  describeFact(current.findLast((fact) => fact.quote) ?? current.at(-1) ?? contents.facts[0]);
-}
+byId("as-of").textContent = `as of ${day(contents.now)}`;
+byId("standing").textContent = contents.standing || "Nothing yet.";
+byId("erase").append(command("Erase all of this scope, after asking", "forget --all"));
+byId("empty").hidden = contents.facts.length + contents.messages.length > 0;
+byId("main").hidden = byId("filter").hidden = byId("views").hidden = !byId("empty").hidden;
+byId("filter").oninput = draw;
+window.onhashchange = followAddress;
+window.onkeydown = (event) => {
+  if (event.key !== "/" || event.target.matches("input")) return;
+  event.preventDefault();
+  byId("filter").focus();
+};
+startChanges();
+draw();
+followAddress();

@@ -62,10 +62,10 @@ function drawWindows(facts, axis, onPick) {
     return bar;
   };
   for (const [subject, own] of grouped(facts, (fact) => fact.subject)) {
-    const group = painted(html("div", "", html("h2", "subject", nameOf(subject))), subject);
+    const group = painted(html("div", "", html("h3", "subject", nameOf(subject))), subject);
     for (const [predicate, values] of grouped(own, (fact) => fact.predicate)) {
       const lanes = lanesOf(values).map((lane) => html("div", "lane", ...lane.map(barOf)));
-      const label = html("div", "predicate", predicate);
+      const label = html("div", "predicate", spaced(predicate));
       group.append(html("div", "row", label, html("div", "", ...lanes)));
     }
     rows.append(group);
