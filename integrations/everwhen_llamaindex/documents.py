@@ -2,11 +2,15 @@
 
 import json
 from collections.abc import Iterable
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from llama_index.core.schema import BaseNode, MetadataMode
 
-from everwhen import InvalidArgumentError
+from everwhen import InvalidArgumentError, Memory
+
+# In a document's metadata: the first line and the label of each page.
+PAGES = "everwhen_pages"
 
 _NAMING_KEYS = ("source", "file_path", "url", "file_name")
 
@@ -19,7 +23,7 @@ class Source(NamedTuple):
     metadata: dict[str, Any]
 
 
-def sources(documents: Iterable[BaseNode]) -> list[Source]:
+def sources(documents: Iterable[BaseNode], memory: Memory) -> list[Source]:
     """One source for each file, leaving out documents that have no text.
 
     Readers give a document for each page. Added one by one, each would replace the page before.
@@ -35,7 +39,9 @@ def sources(documents: Iterable[BaseNode]) -> list[Source]:
         if _text(document).strip():
             parts.setdefault(_name(document), []).append(document)
     return [
-        Source(name, "\n\n".join(map(_text, pages)), _shared_metadata(pages))
+        Source(
+            name, "\n\n".join(map(_text, pages)), _shared_metadata(pages) | _pages(pages, memory)
+        )
         for name, pages in parts.items()
     ]
 
@@ -50,6 +56,19 @@ def _name(document: BaseNode) -> str:
     return str(next(filter(None, named), document.ref_doc_id or document.node_id))
 
 
+def _pages(pages: list[BaseNode], memory: Memory) -> dict[str, Any]:
+    labels = [_as_json(page.metadata.get("page_label")) for page in pages]
+    if all(label == labels[0] for label in labels):
+        return {}
+    # Counted as the text will be stored: a redacted key is one line.
+    heights = (memory.redact(_text(page)).count("\n") + 2 for page in pages[:-1])
+    return {PAGES: list(map(list, zip(accumulate(heights, initial=1), labels, strict=True)))}
+
+
+def _as_json(value: object) -> Any:
+    return json.loads(json.dumps(value, default=str))
+
+
 def _shared_metadata(pages: list[BaseNode]) -> dict[str, Any]:
-    first, *rest = (json.loads(json.dumps(page.metadata, default=str)) for page in pages)
+    first, *rest = (_as_json(page.metadata) for page in pages)
     return {key: value for key, value in first.items() if all(m.get(key) == value for m in rest)}

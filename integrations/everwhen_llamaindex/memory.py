@@ -1,7 +1,7 @@
 """A LlamaIndex chat memory that writes every message through to everwhen."""
 
 import uuid
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any, NoReturn, Self, get_args
 
 from llama_index.core.base.llms.types import ChatMessage
@@ -10,34 +10,38 @@ from llama_index.core.utils import get_tokenizer
 from pydantic import ConfigDict, Field, PrivateAttr
 
 from everwhen import InvalidArgumentError, Memory
-from everwhen_llamaindex import checks
+from everwhen_llamaindex import checks, resuming
 from everwhen_llamaindex.echoes import EchoFilter
 from everwhen_llamaindex.messages import copied, role_of, text_of
-from everwhen_llamaindex.prompt import InsertMethod, lay_out
+from everwhen_llamaindex.prompt import InsertMethod, Placement, lay_out
 from everwhen_llamaindex.recaller import Recaller, current_question
+from everwhen_llamaindex.run import AlsoRead, Now, Run
 from everwhen_llamaindex.transcript import Transcript
 from everwhen_llamaindex.window import Tokenizer, newest_turns, size, whole_groups
 
 _MOST_MESSAGES = 2_000
+_FRAME_TOKENS = 32  # The date, and the messages that carry what is recalled.
 
 
 class EverwhenMemory(BaseMemory):
     """The `memory=` of an agent or a chat engine, for one conversation of one scope.
 
-    Every message is durable once it is put. `get` returns what everwhen recalls for the newest
-    question, then the newest turns of the session. Make one with `from_memory`.
+    Every message is durable once it is put. `get` returns the user's profile, then the newest turns
+    of the session with what everwhen recalls for the newest question. Make one with `from_memory`.
     """
 
     model_config = ConfigDict(arbitrary_types_allowed=True, extra="forbid")
 
-    # This field can't be serialized, on purpose. A workflow Context would carry a memory that can
-    # into its next run, and ignore that run's `memory=`, even if it is another user's.
     memory: Memory = Field(frozen=True)
     session: str = Field(default_factory=lambda: uuid.uuid4().hex, frozen=True)
-    also_read: tuple[str, ...] = Field(default=(), frozen=True)
+    also_read: tuple[str, ...] | Callable[[], Collection[str]] = Field(default=(), frozen=True)
     budget: int = Field(default=1000, gt=0)
     token_limit: int = Field(default=30_000, gt=0)
     insert_method: InsertMethod = "system"
+    profile: bool | float = True
+    placement: Placement = "split"
+    now: Any = Field(default=None, frozen=True)
+    timezone: str | None = Field(default=None, frozen=True)
     # SimpleChatEngine looks for this name, to measure its own system prompt.
     tokenizer_fn: Tokenizer = Field(default_factory=get_tokenizer, exclude=True, repr=False)
 
@@ -47,8 +51,9 @@ class EverwhenMemory(BaseMemory):
     _instructions: list[ChatMessage] = PrivateAttr(default_factory=list)
 
     def model_post_init(self, context: Any, /) -> None:
-        self._transcript = Transcript(self.memory, self.session)
-        self._recaller = Recaller(self.memory, list(self.also_read))
+        run = Run(self.memory, self.also_read, self.now, self.timezone)
+        self._transcript, self._recaller = Transcript(run, self.session), Recaller(run)
+        resuming.offer(self, self._reference)
 
     @classmethod
     def from_memory(
@@ -56,35 +61,47 @@ class EverwhenMemory(BaseMemory):
         memory: Memory,
         *,
         session: str | None = None,
-        also_read: Collection[str] = (),
+        also_read: AlsoRead = (),
         budget: int = 1000,
         token_limit: int = 30_000,
         insert_method: InsertMethod = "system",
+        profile: bool | float = True,
+        placement: Placement = "split",
+        now: Now = None,
+        timezone: str | None = None,
     ) -> Self:
         """A chat memory on `memory`'s scope.
 
         Args:
             session: Names the conversation, so that it goes on after a restart. None starts one.
-            also_read: Further scopes to recall from. Nothing is written to them.
+            also_read: Further scopes to recall from, or a function that gives them for each turn.
             budget: The most tokens to recall for a turn, up to half of `token_limit`.
             token_limit: The most tokens in all. The turn in progress is never cut.
-            insert_method: Whether recalled text is a "system" message, or opens the "user" one.
+            insert_method: "user" adds no system message: all that is recalled opens the user's.
+            profile: Whether every prompt has the standing part, or its share of `budget`.
+            placement: "split" puts the standing part before the history and the recalled part
+                beside the question, which keeps a cached prefix. "system" puts both before it.
+            now: Stands in for the present, in recall and in recording. It may be a function.
+            timezone: The user's IANA zone, if it is not `memory`'s.
         """
         if session is not None and not (isinstance(session, str) and session.strip()):
             raise InvalidArgumentError(
                 f'session must be a name such as "chat-1", or None, not {session!r:.80}.'
             )
-        if insert_method not in get_args(InsertMethod):
-            raise InvalidArgumentError(
-                f'insert_method must be "system" or "user", not {insert_method!r:.80}.'
-            )
+        checks.choice(insert_method, "insert_method", get_args(InsertMethod))
+        checks.choice(placement, "placement", get_args(Placement))
+        Run(memory, also_read, now, timezone)  # Pydantic would wrap its errors in one of its own.
         return cls(
-            memory=checks.memory(memory),
+            memory=memory,
             session=session or uuid.uuid4().hex,
-            also_read=tuple(checks.scopes(memory, also_read)),
+            also_read=also_read if callable(also_read) else tuple(also_read),
             budget=checks.positive(budget, "budget"),
             token_limit=checks.positive(token_limit, "token_limit"),
             insert_method=insert_method,
+            profile=checks.profile(profile),
+            placement=placement,
+            now=now,
+            timezone=timezone,
         )
 
     @classmethod
@@ -100,9 +117,19 @@ class EverwhenMemory(BaseMemory):
     def class_name(cls) -> str:
         return "EverwhenMemory"
 
+    def to_dict(self, **kwargs: Any) -> dict[str, Any]:
+        """What a saved workflow Context keeps: a digest that names this conversation."""
+        return resuming.saved(self._reference)
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any], **kwargs: Any) -> BaseMemory:  # type: ignore[override]
+        """What a restored Context holds: it finishes the saved run with that run's conversation."""
+        return resuming.Resumed.from_dict(data)
+
     def get(self, input: str | ChatMessage | None = None, **kwargs: Any) -> list[ChatMessage]:
-        """The messages for a prompt: what is recalled for `input`, then the newest turns."""
+        """The messages for a prompt: the newest turns, with what is recalled for `input`."""
         history = whole_groups(self._transcript.read(_MOST_MESSAGES))
+        self._transcript.was_asked()
         given = text_of(input) if isinstance(input, ChatMessage) else input
         question = current_question(history, given)
 
@@ -110,12 +137,14 @@ class EverwhenMemory(BaseMemory):
         room -= sum(size(message, self.tokenizer_fn) for message in self._instructions)
         budget = max(1, min(self.budget, room // 2))
         turn_start = history.index(question.entry) if question.entry else len(history)
-        window = newest_turns(history, room - budget, self.tokenizer_fn, keep=turn_start)
+        room -= budget + _FRAME_TOKENS
+        window = newest_turns(history, room, self.tokenizer_fn, keep=turn_start)
 
         return lay_out(
             self._instructions,
             [entry.message for entry in window],
-            self._recaller.recall(question, window, budget),
+            self._recaller.recall(question, window, budget, self.profile),
+            self.placement,
             self.insert_method,
             window.index(question.entry) if question.entry else None,
         )
@@ -133,6 +162,8 @@ class EverwhenMemory(BaseMemory):
         """Remember messages, in order."""
         instructions, said = self._sorted(messages)
         self._transcript.append(said)
+        if any(role_of(message) == "user" for message in said):
+            self._recaller.forget_turn()  # A retry is a run of its own, with its own citations.
         self._instructions += [new for new in instructions if new not in self._instructions]
 
     def set(self, messages: list[ChatMessage]) -> None:
@@ -153,6 +184,10 @@ class EverwhenMemory(BaseMemory):
         # The inherited method would delete what it can't pickle from the live object.
         raise TypeError("An EverwhenMemory can't be pickled. Make another on the same session.")
 
+    @property
+    def _reference(self) -> str:
+        return resuming.reference(self.memory, self.session)
+
     def _sorted(self, messages: list[ChatMessage]) -> tuple[list[ChatMessage], list[ChatMessage]]:
         """The system messages, and the rest, both without the memory's own output."""
         for message in messages:
@@ -161,7 +196,7 @@ class EverwhenMemory(BaseMemory):
                     f"A message must be a ChatMessage, not a {type(message).__name__}. "
                     'Pass ChatMessage(role="user", content=...).'
                 )
-        cleaned = [message for message in map(self._echoes.clean, messages) if message]
+        cleaned = self._echoes.clean(messages)
         return (
             [message for message in cleaned if role_of(message) == "system" and message.blocks],
             [message for message in cleaned if role_of(message) != "system"],

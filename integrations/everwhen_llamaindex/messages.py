@@ -35,7 +35,7 @@ def role_of(message: ChatMessage) -> str:
 
 def text_of(message: ChatMessage) -> str:
     """What a message says, without reasoning or media."""
-    return "\n".join(filter(None, map(_block_text, message.blocks))).strip()
+    return _text(message.blocks)
 
 
 def answered_call(message: ChatMessage) -> str | None:
@@ -61,20 +61,25 @@ def as_call(call: Any) -> Call:
     )
 
 
+def attachments_of(message: ChatMessage) -> list[ContentBlock]:
+    """The sources that a user attached. They are not the user's words."""
+    attached = (block for block in message.blocks if isinstance(block, CitableBlock))
+    return [block for block in attached if role_of(message) == "user" and _text([block])]
+
+
 def to_record(message: ChatMessage) -> dict[str, Any] | None:
-    """The message as `Memory.add_messages` takes it, or None if it is blank."""
-    role, calls = role_of(message), calls_of(message)
+    """What its author said, by which a message is known again, or None if it is blank."""
+    role, calls, attached = role_of(message), calls_of(message), attachments_of(message)
+    own = [block for block in message.blocks if block not in attached]
     # The log skips blank messages, which would part a call from its result, or lose a turn.
     media = " ".join(f"[{b.block_type}]" for b in message.blocks if b.block_type in _MEDIA)
-    content = text_of(message) or media or ("[no output]" if role == "tool" else "")
+    filler = "[no output]" if role == "tool" else "[document]" if attached else ""
+    content = _text(own) or media or filler
     if not content and not calls:
         return None
     record: dict[str, Any] = {"role": role, "content": content}
     if calls:
-        record["tool_calls"] = [
-            {"id": call.id, "function": {"name": call.name, "arguments": _json(call.arguments)}}
-            for call in calls
-        ]
+        record["tool_calls"] = [c._replace(arguments=_json(c.arguments))._asdict() for c in calls]
     if answered := answered_call(message):
         record["tool_call_id"] = answered
     return record
@@ -102,6 +107,10 @@ def copied(message: ChatMessage) -> ChatMessage:
     blocks = [block.model_copy() for block in message.blocks]
     extras = dict(message.additional_kwargs)
     return message.model_copy(update={"blocks": blocks, "additional_kwargs": extras})
+
+
+def _text(blocks: list[ContentBlock]) -> str:
+    return "\n".join(filter(None, map(_block_text, blocks))).strip()
 
 
 def _block_text(block: object) -> str:

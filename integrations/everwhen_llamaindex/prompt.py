@@ -5,11 +5,14 @@ from typing import Any, Literal, Self
 from llama_index.core.base.llms.types import ChatMessage, TextBlock
 
 from everwhen_llamaindex.messages import copied
+from everwhen_llamaindex.recaller import Recalled
 
 InsertMethod = Literal["system", "user"]
+Placement = Literal["split", "system"]
 
 # ReActAgent throws away the first message if it is a system message, so this one goes first.
 PREFACE = "You have a long-term memory of earlier conversations."
+TODAY = r"\[Today is \w+ \d+-\d\d-\d\d\.\]"
 
 
 class _Verbatim(TextBlock):
@@ -25,22 +28,38 @@ class _Verbatim(TextBlock):
 def lay_out(
     instructions: list[ChatMessage],
     window: list[ChatMessage],
-    recalled: str,
+    recalled: Recalled,
+    placement: Placement,
     method: InsertMethod,
     question_at: int | None,
 ) -> list[ChatMessage]:
-    """The caller's instructions, then what was recalled, then the window.
+    """The caller's instructions, what does not change, and the window with what does.
 
-    `question_at` is the question's place in the window. Until a chat engine has put the question
-    there, recalled text goes in a system message whatever the method.
+    `question_at` is the question's place in the window. A context chat engine has not put it there
+    yet, and adds it after these messages.
     """
     first, rest = list(map(copied, instructions)), list(map(_verbatim, window))
-    if recalled and method == "user" and question_at is not None:
-        rest[question_at].blocks.insert(0, _Verbatim(text=recalled))
-    elif recalled:
+    context, today = recalled
+    date = f"[Today is {today:%A %Y-%m-%d}.]" if today else ""
+    if method == "user" and (question_at is not None or (placement == "split" and date)):
+        system, user = "", _joined(date, context.text)
+    elif placement == "split" and date:
+        system, user = context.standing, _joined(date, context.recalled)
+    else:
+        system, user = _joined(date, context.text), ""
+    if system:
         first = first or [ChatMessage(role="system", content=PREFACE)]
-        first.append(ChatMessage(role="system", blocks=[_Verbatim(text=recalled)]))
+        first.append(ChatMessage(role="system", blocks=[_Verbatim(text=system)]))
+    if user and question_at is not None:
+        rest[question_at].blocks.insert(0, _Verbatim(text=user))
+    elif user:
+        # Not a system message: some providers move those to the top, ahead of the history.
+        rest.append(ChatMessage(role="user", blocks=[_Verbatim(text=user)]))
     return first + rest
+
+
+def _joined(*parts: str) -> str:
+    return "\n".join(filter(None, parts))
 
 
 def _verbatim(message: ChatMessage) -> ChatMessage:

@@ -1,13 +1,20 @@
 """Find the question that a chat is on, and recall for it once."""
 
 import logging
+from datetime import date
 from typing import NamedTuple
 
-from everwhen import Context, Memory
+from llama_index.core.instrumentation import get_dispatcher
+from llama_index.core.instrumentation.events.retrieval import RetrievalEndEvent, RetrievalStartEvent
+
+from everwhen import Context
 from everwhen_llamaindex.messages import calls_of, role_of, text_of
+from everwhen_llamaindex.nodes import cited_nodes
+from everwhen_llamaindex.run import Run
 from everwhen_llamaindex.transcript import Entry
 
 logger = logging.getLogger("everwhen.llamaindex")
+_dispatcher = get_dispatcher(__name__)
 
 
 class Question(NamedTuple):
@@ -32,37 +39,58 @@ def current_question(history: list[Entry], given: str | None) -> Question:
     return Question(texts[-1], texts[0] if len(texts) == 2 else None, asked[-1])
 
 
+class Recalled(NamedTuple):
+    """A turn's context. It has a date if it holds anything, and something was asked."""
+
+    context: Context
+    today: date | None = None
+
+
 class Recaller:
     """Recalls once a turn, though an agent reads its memory before and after every tool call."""
 
-    def __init__(self, memory: Memory, also_read: list[str]) -> None:
-        self._memory = memory
-        self._also_read = also_read
-        self._latest: tuple[tuple[str, int], Context] | None = None
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._latest: tuple[object, Recalled] | None = None
 
-    def recall(self, question: Question, window: list[Entry], budget: int) -> str:
-        """Text for the prompt, without what the window holds. Empty if recall fails."""
+    def recall(
+        self, question: Question, window: list[Entry], budget: int, profile: bool | float
+    ) -> Recalled:
+        """What the prompt needs, without what the window holds. Empty if recall fails."""
         try:
-            return self._context(question, window, budget).text
+            return self._recall(question, window, budget, profile)
         except Exception:
             logger.warning("Recall failed, so this turn goes on without memories.", exc_info=True)
-            return ""
+            return Recalled(Context())
 
-    def _context(self, question: Question, window: list[Entry], budget: int) -> Context:
-        turn = (question.entry.event_id, budget) if question.entry else None
-        latest = self._latest
-        if latest and latest[0] == turn and self._is_remembered(latest[1]):
+    def _recall(
+        self, question: Question, window: list[Entry], budget: int, profile: bool | float
+    ) -> Recalled:
+        run, latest, shared = self._run, self._latest, self._run.also_read()
+        turn = (question.entry.event_id, budget, profile, shared) if question.entry else None
+        if latest and latest[0] == turn and self._is_remembered(latest[1].context):
             return latest[1]
-        context = self._memory.context(
+        query = question.text or ""
+        _dispatcher.event(RetrievalStartEvent(str_or_query_bundle=query))
+        context = run.memory.context(
             question.text,
             budget=budget,
+            now=run.now(),
             previous=question.previous if question.text else None,
             exclude=[entry.event_id for entry in window],
-            also_read=self._also_read,
+            also_read=shared,
+            profile=profile,
         )
-        self._latest = (turn, context) if turn else None
-        return context
+        nodes = cited_nodes(context.hits, run)
+        _dispatcher.event(RetrievalEndEvent(str_or_query_bundle=query, nodes=nodes))
+        recalled = Recalled(context, run.day_of(run.present()) if context and query else None)
+        self._latest = (turn, recalled) if turn else None
+        return recalled
+
+    def forget_turn(self) -> None:
+        """Recall again at the next read."""
+        self._latest = None
 
     def _is_remembered(self, context: Context) -> bool:
-        events = (self._memory.scoped(hit.scope).get(hit.event_id) for hit in context.hits)
+        events = (self._run.memory.scoped(hit.scope).get(hit.event_id) for hit in context.hits)
         return all(event and event.kind != "tombstone" for event in events)

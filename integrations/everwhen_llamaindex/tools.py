@@ -1,27 +1,62 @@
 """The memory's tools, as a LlamaIndex tool spec."""
 
-from collections.abc import Collection
+import functools
+from collections.abc import Callable
 
 from llama_index.core.tools.tool_spec.base import BaseToolSpec
 
 from everwhen import Memory, MemoryTools
-from everwhen_llamaindex import checks
+from everwhen_llamaindex.run import AlsoRead, Now, Run
 
-TOOL_NAMES = ("recall", "remember", "set_fact", "history", "forget")
+TOOL_NAMES = (
+    "recall",
+    "remember",
+    "set_fact",
+    "history",
+    "profile",
+    "add_instruction",
+    "end_fact",
+    "upcoming",
+    "sessions",
+    "forget",
+)
 
 
 class EverwhenToolSpec(MemoryTools, BaseToolSpec):
-    """Lets an agent recall, remember, set a fact and read a history. Call `to_tool_list()`.
+    """Lets an agent look things up in the memory, and save them. Call `to_tool_list()`.
 
     Args:
         memory: The one scope that the tools read and write.
-        also_read: Further scopes that `recall` searches.
+        also_read: Further scopes that `recall` searches, or a function that gives them.
         allow_forget: Whether the agent may also erase a memory.
+        now: Stands in for the present. It may be a function.
+        timezone: The user's IANA zone, if it is not `memory`'s.
     """
 
     def __init__(
-        self, memory: Memory, *, also_read: Collection[str] = (), allow_forget: bool = False
+        self,
+        memory: Memory,
+        *,
+        also_read: AlsoRead = (),
+        allow_forget: bool = False,
+        now: Now = None,
+        timezone: str | None = None,
     ) -> None:
-        super().__init__(checks.memory(memory), also_read=also_read)
+        run = Run(memory, also_read, now, timezone)
+        if callable(also_read) or callable(now):
+            super().__init__(run.memory)
+            for name in TOOL_NAMES:
+                setattr(self, name, _for_each_run(getattr(self, name), run))
+        else:
+            super().__init__(run.memory, also_read=run.also_read(), now=run.now())
         # No async twins are needed: FunctionTool runs a plain function in a worker thread.
         self.spec_functions = [name for name in TOOL_NAMES if allow_forget or name != "forget"]
+
+
+def _for_each_run(tool: Callable[..., str], run: Run) -> Callable[..., str]:
+    @functools.wraps(tool)
+    def call(*given: object, **named: object) -> str:
+        tools = MemoryTools(run.memory, also_read=run.also_read(), now=run.now())
+        return str(getattr(tools, tool.__name__)(*given, **named))
+
+    return call

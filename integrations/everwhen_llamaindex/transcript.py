@@ -1,73 +1,82 @@
 """Keep one session's chat history in the log, and read it back."""
 
 import functools
-import hashlib
-import itertools
-import json
 import threading
 from collections import defaultdict, deque
-from collections.abc import Iterator
+from datetime import timedelta
 from typing import Any, NamedTuple
 
 from llama_index.core.base.llms.types import ChatMessage
 
-from everwhen import Event, Memory
-from everwhen_llamaindex.messages import from_event, to_record
+from everwhen import Event
+from everwhen_llamaindex.keys import Keys, is_attachment
+from everwhen_llamaindex.messages import attachments_of, from_event, to_record
+from everwhen_llamaindex.run import Run
 
 # The item that says where the history starts, once `replace` has made it differ from the session.
 _START = "llamaindex-window"
+_RECENT = 8
+_RETRIED_WITHIN = timedelta(hours=1)
+
+_Record = dict[str, Any]
 
 
 class Entry(NamedTuple):
-    """A message of the history, and the id of its event."""
+    """A message of the history, with the id and the place of its event."""
 
     event_id: str
+    seq: int
     message: ChatMessage
 
 
 class Transcript:
-    """A session's history. Every read asks the log, so what is forgotten is gone from it at once.
+    """A session's history. Every read asks the log, so what is forgotten leaves it at once."""
 
-    A ChatMessage has no id. Its key is a digest of its content and a count, as in "9f2c41d0-2" for
-    the second "yes". So resent history has the keys it had before, also the forgotten ones.
-    """
-
-    def __init__(self, memory: Memory, session: str) -> None:
-        self._memory = memory
+    def __init__(self, run: Run, session: str) -> None:
+        self._run = run
+        self._memory = run.memory
         self._session = session
         self._lock = threading.Lock()
         # The messages as they were given, with the media and reasoning that the log leaves out.
         self._originals: dict[str, ChatMessage] = {}
+        # The newest message given to this object, until a prompt is made with it.
+        self._unasked: str | None = None
 
     def read(self, last: int | None = None) -> list[Entry]:
         """The history, oldest first, from the `last` so many messages of the session."""
         with self._lock:
             events = self._history(self._events(last))
-            originals = self._originals
-            self._originals = {e.id: originals[e.id] for e in events if e.id in originals}
-        return [Entry(e.id, originals.get(e.id) or from_event(e)) for e in events]
+            held = ((event, self._originals.get(event.id)) for event in events)
+            originals = {e.id: given for e, given in held if given and self._is_whole(e, given)}
+            self._originals = originals
+        return [Entry(e.id, e.seq, originals.get(e.id) or from_event(e)) for e in events]
+
+    def was_asked(self) -> None:
+        """Note that a model is being sent the history. The same question again is then a retry."""
+        self._unasked = None
 
     def append(self, messages: list[ChatMessage]) -> None:
         """Record messages as newly said, even if the same was said or forgotten before."""
         with self._lock:
             for message in messages:
                 if record := to_record(message):
-                    self._originals[self._add_anew(record).id] = message
+                    recent = self._events(_RECENT)
+                    keys = Keys(self._memory, self._session, recent)
+                    event = self._retried(record, recent, keys) or self._add(message, record, keys)
+                    self._originals[event.id], self._unasked = message, event.id
 
     def replace(self, messages: list[ChatMessage]) -> None:
         """Make these the history, recording only those that the session has never held."""
         said = [(message, record) for message in messages if (record := to_record(message))]
         with self._lock:
-            events = self._resolve([record for _, record in said])
+            events = self._resolve(said)
             kept = {e.id: message for e, (message, _) in zip(events, said, strict=True) if e}
-            stored = self._events()
-            if list(kept) != [event.id for event in self._history(stored)]:
-                start = {"keep": list(kept), "after": max((e.seq for e in stored), default=0)}
-                self._memory.add_item(_START, start, session=self._session)
-            self._originals = kept
+            self._keep(list(kept), self._events())
+            self._originals, self._unasked = kept, next(reversed(kept), None)
 
     def _events(self, last: int | None = None) -> list[Event]:
-        return self._memory.events(kind="message", session=self._session, current=True, last=last)
+        found = self._memory.events(kind="message", session=self._session, current=True, last=last)
+        return [event for event in found if not is_attachment(event)]
 
     def _history(self, events: list[Event]) -> list[Event]:
         starts = self._memory.events(kind="item", session=self._session, key=_START, last=1)
@@ -78,41 +87,66 @@ class Transcript:
         kept = [by_id[event_id] for event_id in start["keep"] if event_id in by_id]
         return kept + [event for event in events if event.seq > start["after"]]
 
-    def _add_anew(self, record: dict[str, Any]) -> Event:
-        keys, added = _keys(self._digest(record)), list[Event]()
-        while not added:
-            key = next(keys)
-            if not self._memory.events(kind="message", session=self._session, key=key, last=1):
-                added = self._memory.add_messages([record | {"id": key}], session=self._session)
-        return added[0]
+    def _is_whole(self, event: Event, message: ChatMessage) -> bool:
+        """Whether none of the message's attachments has been forgotten."""
+        keys = (f"{event.key}:{n}" for n, _ in enumerate(attachments_of(message), 1))
+        return all(self._memory.events(session=self._session, key=key, last=1) for key in keys)
 
-    def _resolve(self, records: list[dict[str, Any]]) -> list[Event | None]:
-        """The event of each record, written now if it is new, or None if it was forgotten."""
+    def _keep(self, ids: list[str], stored: list[Event]) -> None:
+        if ids != [event.id for event in self._history(stored)]:
+            start = {"keep": ids, "after": max((e.seq for e in stored), default=0)}
+            self._memory.add_item(_START, start, session=self._session)
+
+    def _retried(self, record: _Record, recent: list[Event], keys: Keys) -> Event | None:
+        """The same question, if it is the session's last word: its run failed before the reply."""
+        if not recent or record["role"] != "user" or recent[-1].id == self._unasked:
+            return None
+        last = recent[-1]
+        if last.role != "user" or _digest(last, keys) != keys.digest(record):
+            return None
+        if abs(self._run.present() - last.at) > _RETRIED_WITHIN:
+            return None
+        if self._history(recent)[-1:] == [last]:
+            return last
+        # The retry came with a `chat_history`, which took the question out of the window.
         stored = self._events()
-        taken = {event.key for event in stored}
-        alike: defaultdict[str, deque[Event]] = defaultdict(deque)
+        ids = [event.id for event in self._history(stored)]
+        if last.id in ids:
+            return None
+        self._keep([*ids, last.id], stored)
+        return last
+
+    def _add(self, message: ChatMessage, record: _Record, keys: Keys) -> Event:
+        unused = keys.unused(keys.digest(record))
+        return next(event for key in unused for event in self._write([(message, record, key)]))
+
+    def _write(self, keyed: list[tuple[ChatMessage, _Record, str]]) -> list[Event]:
+        """Those whose keys were forgotten are left out."""
+        given = [record | {"id": key} for _, record, key in keyed]
+        for one, (message, _, _) in zip(given, keyed, strict=True):
+            one["content"] = [one["content"], *attachments_of(message)]
+        added = self._memory.add_messages(given, session=self._session, at=self._run.now())
+        return [event for event in added if not is_attachment(event)]
+
+    def _resolve(self, said: list[tuple[ChatMessage, _Record]]) -> list[Event | None]:
+        """The event of each message, written now if it is new, or None if it was forgotten."""
+        stored = self._events()
+        keys, taken = Keys(self._memory, self._session, stored), {event.key for event in stored}
+        alike: defaultdict[str | None, deque[Event]] = defaultdict(deque)
         for event in stored:
-            if record := to_record(from_event(event)):
-                alike[self._digest(record)].append(event)
-        keys = functools.cache(_keys)
+            alike[_digest(event, keys)].append(event)
+        in_order = functools.cache(keys.in_order)
         found: list[Event | str] = [
             alike[digest].popleft()
             if alike[digest]
-            else next(key for key in keys(digest) if key not in taken)
-            for digest in map(self._digest, records)
+            else next(key for key in in_order(digest) if key not in taken)
+            for digest in (keys.digest(record) for _, record in said)
         ]
-        new = [r | {"id": f} for r, f in zip(records, found, strict=True) if isinstance(f, str)]
-        added = self._memory.add_messages(new, session=self._session) if new else []
-        written = {event.key: event for event in added}
+        new = [(*one, f) for one, f in zip(said, found, strict=True) if isinstance(f, str)]
+        written = {event.key: event for event in self._write(new)}
         return [written.get(f) if isinstance(f, str) else f for f in found]
 
-    def _digest(self, record: dict[str, Any]) -> str:
-        # Redacted and short, so that it says nothing about a secret and little about the rest.
-        text = self._memory.redact(record["content"]).strip()
-        calls = [(call["id"], call["function"]["name"]) for call in record.get("tool_calls", ())]
-        identity = json.dumps([record["role"], text, calls, record.get("tool_call_id")])
-        return hashlib.sha256(identity.encode()).hexdigest()[:8]
 
-
-def _keys(digest: str) -> Iterator[str]:
-    return (f"{digest}-{count}" for count in itertools.count(1))
+def _digest(event: Event, keys: Keys) -> str | None:
+    record = to_record(from_event(event))
+    return keys.digest(record) if record else None

@@ -1,6 +1,7 @@
 """Choose the newest part of a history that fits a prompt, never half of a tool call."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
 from llama_index.core.base.llms.types import ChatMessage
 
@@ -34,15 +35,29 @@ def whole_groups(entries: list[Entry]) -> list[Entry]:
 
 def newest_turns(entries: list[Entry], room: int, tokenizer: Tokenizer, keep: int) -> list[Entry]:
     """The newest whole turns that fit in `room` tokens, and always those from `keep` on."""
-    start = keep
+    starts = [keep]
     for place in reversed(range(len(entries))):
         message = entries[place].message
         room -= size(message, tokenizer)
         if room < 0:
-            break
-        if place == 0 or role_of(message) == "user":
-            start = min(start, place)
-    return entries[start:]
+            return entries[_steady_start(entries, starts[::-1]) :]
+        if place < keep and (place == 0 or role_of(message) == "user"):
+            starts.append(place)
+    return entries[starts[-1] :]
+
+
+def _steady_start(entries: list[Entry], starts: list[int]) -> int:
+    """Give up to a quarter of what fits for a start that the next turns will choose too.
+
+    A window that moved on every turn would never be in a provider's cache.
+    """
+    turns = [place for place, entry in enumerate(entries) if role_of(entry.message) == "user"]
+    # A turn's rank is the roundest number that `seq` passed since the turn before. It is fixed.
+    ranks = {
+        place: (entries[before].seq ^ entries[place].seq).bit_length()
+        for before, place in pairwise(turns)
+    }
+    return max(starts[: len(starts) // 4 + 1], key=lambda place: ranks.get(place, 0))
 
 
 def _answers(result: ChatMessage, asking: ChatMessage) -> bool:

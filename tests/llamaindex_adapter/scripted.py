@@ -50,11 +50,21 @@ def text(messages):
 
 
 def window(messages):
-    return [message for message in messages if message.role != "system"]
+    """The prompt without what the memory added."""
+    own = [
+        message.model_copy(update={"blocks": [b for b in message.blocks if not is_added(b)]})
+        for message in messages
+        if message.role != "system"
+    ]
+    return [message for message in own if message.blocks]
 
 
 def recalled(messages):
-    return text(message for message in messages if message.role == "system")
+    return "\n".join(b.text for message in messages for b in message.blocks if is_added(b))
+
+
+def is_added(block):
+    return getattr(block, "text", "").startswith(("[Today is", "<memory>"))
 
 
 def logged(memory):

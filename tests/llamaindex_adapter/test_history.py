@@ -182,16 +182,19 @@ def test_what_was_forgotten_can_be_said_again(alice, chat):
     assert chat.get_all() == TALK[:1]
 
 
-@pytest.mark.parametrize("method", ["system", "user"])
-def test_recalled_text_that_is_set_back_is_not_kept(alice, reopened, method):
+@pytest.mark.parametrize("flattened", [False, True])
+@pytest.mark.parametrize("options", [{}, {"insert_method": "user"}, {"placement": "system"}])
+def test_recalled_text_that_is_set_back_is_not_kept(alice, reopened, options, flattened):
     fact = alice.add("My locker is by the kumquat", session="earlier")
-    chat = reopened(insert_method=method)
+    instruction = alice.add_instruction("Answer in metric")
+    chat = reopened(**options)
     chat.put(user("Where is my locker?"))
     prompt = chat.get()
     assert "kumquat" in text(prompt)
 
-    chat.set(prompt)
+    chat.set([ChatMessage(role=m.role, content=m.content) for m in prompt] if flattened else prompt)
     alice.forget(fact.id)
+    alice.forget(instruction.id)
 
     assert chat.get() == [user("Where is my locker?")]
     assert logged(alice) == ["Where is my locker?"]

@@ -119,6 +119,10 @@ def test_from_defaults_takes_a_history(alice):
         {"budget": 0},
         {"token_limit": -1},
         {"insert_method": "top"},
+        {"placement": "top"},
+        {"profile": 2},
+        {"now": "soon"},
+        {"timezone": "Mars/Olympus"},
     ],
 )
 def test_a_bad_argument_is_named(alice, bad):

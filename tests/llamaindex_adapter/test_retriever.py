@@ -144,3 +144,56 @@ def test_something_else_than_a_list_of_documents_writes_nothing(alice, bad):
 def test_a_bad_argument_is_named(alice, bad):
     with pytest.raises(InvalidArgumentError, match=next(iter(bad))):
         EverwhenRetriever(**{"memory": alice} | bad)
+
+
+def paged(*pages):
+    return [
+        Document(text=words, metadata={"file_name": "a.pdf", "page_label": label})
+        for label, words in pages
+    ]
+
+
+@pytest.mark.parametrize(
+    "padding", ["", "\n\nThe floor is swept daily." * 60], ids=["short", "long"]
+)
+def test_a_node_names_its_page_and_cites_that_pages_lines(alice, padding):
+    secret = (
+        "-----BEGIN PRIVATE KEY-----\n" + "MIIEvQIBADANBgkq\n" * 3 + "-----END PRIVATE KEY-----"
+    )
+    pages = paged(
+        ("iv", f"Lockers are blue.\n{secret}{padding}\n"), ("1", " "), ("2", "Keys are brass.")
+    )
+    [event] = EverwhenRetriever(alice).add_documents(pages)
+
+    [keys] = EverwhenRetriever(alice, k=1).retrieve("brass keys")
+    [lockers] = EverwhenRetriever(alice, k=1).retrieve("blue lockers")
+
+    last = event.text.count("\n") + 1
+    assert (keys.text, keys.metadata["citation"]) == ("Keys are brass.", f"a.pdf:{last}-{last}")
+    assert (lockers.metadata["page_label"], keys.metadata["page_label"]) == ("iv", "2")
+    assert "page_label: 2" in keys.node.get_metadata_str(MetadataMode.LLM)
+    assert alice.get(keys.metadata["citation"]) == alice.get(keys.node_id) == event
+
+
+def test_a_chunk_that_crosses_pages_is_a_node_for_each(alice):
+    retriever = EverwhenRetriever(alice)
+    retriever.add_documents(paged(("1", "Lockers are blue."), ("2", "Keys are brass.")))
+
+    found = retriever.retrieve("keys")
+
+    assert [node.metadata["page_label"] for node in found] == ["2", "1"]
+
+
+def test_a_single_page_keeps_its_label(alice):
+    retriever = EverwhenRetriever(alice)
+    retriever.add_documents(paged(("7", "Keys are brass.")))
+
+    assert retriever.retrieve("keys")[0].metadata["page_label"] == "7"
+
+
+def test_a_nodes_date_is_the_local_one(alice):
+    alice.add(FACT, at="2026-03-03T05:00Z")
+
+    [found] = EverwhenRetriever(alice, timezone="America/Los_Angeles").retrieve(QUESTION)
+
+    assert found.metadata["date"] == "2026-03-02"

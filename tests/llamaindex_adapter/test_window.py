@@ -3,7 +3,7 @@
 import base64
 
 import pytest
-from llama_index.core.base.llms.types import ImageBlock, TextBlock, ThinkingBlock
+from llama_index.core.base.llms.types import CitableBlock, ImageBlock, TextBlock, ThinkingBlock
 from llama_index.core.llms.llm import ToolSelection
 
 from tests.llamaindex_adapter.scripted import (
@@ -146,3 +146,19 @@ def test_an_applications_own_history_tool_is_kept(chat):
     chat.put_messages(said)
 
     assert chat.get() == said
+
+
+def test_a_source_that_the_user_attached_is_not_the_users_words(alice, chat, reopened):
+    letter = CitableBlock(title="cv.txt", source="cv", content="I live in Leeds.")
+    said = user([letter, TextBlock(text="Is this any good?")])
+
+    chat.put(said)
+    reopened().set([said])
+
+    asked, attached = alice.events()
+    assert (asked.role, asked.text) == ("user", "Is this any good?")
+    assert (attached.role, attached.text) == ("tool", "I live in Leeds.")
+    assert alice.facts() == []
+    assert chat.get_all() == [said]
+    alice.forget(attached.id)
+    assert chat.get_all() == [user("Is this any good?")]

@@ -2,6 +2,7 @@
 
 import importlib
 import inspect
+import json
 import os
 import subprocess
 import sys
@@ -62,6 +63,11 @@ async def test_the_model_is_offered_no_scope_and_no_forgetting(memory):
         "remember": ["text"],
         "set_fact": ["subject", "predicate", "value", "valid_from"],
         "history": ["subject", "predicate"],
+        "profile": [],
+        "add_instruction": ["text"],
+        "end_fact": ["subject", "predicate", "value"],
+        "upcoming": [],
+        "sessions": [],
     }
     assert tools[0].description == inspect.getdoc(MemoryTools.recall)
     assert refused.is_error
@@ -72,7 +78,8 @@ async def test_a_client_can_tell_reading_from_erasing(memory):
     async with Client(build_server(memory, allow_forget=True)) as client:
         hints = {tool.name: tool.annotations for tool in (await client.list_tools()).tools}
 
-    assert [name for name, hint in hints.items() if hint.read_only_hint] == ["recall", "history"]
+    reading = [name for name, hint in hints.items() if hint.read_only_hint]
+    assert reading == ["recall", "history", "profile", "upcoming", "sessions"]
     assert [name for name, hint in hints.items() if hint.destructive_hint] == ["forget"]
 
 
@@ -105,9 +112,68 @@ async def test_a_bad_call_is_explained_and_the_server_goes_on(memory, tool, argu
     assert [event.text for event in memory.events()] == ['{"locker": 7}']
 
 
-def test_a_bad_list_of_scopes_is_refused_before_serving(memory):
-    with pytest.raises(InvalidArgumentError, match="also_read"):
-        everwhen_mcp.serve(memory, also_read="handbook")
+async def test_an_instruction_is_in_the_profile_until_it_is_ended(memory):
+    async with Client(build_server(memory)) as client:
+        await use(client, "add_instruction", text="Use tabs")
+        before = await use(client, "profile")
+        await use(client, "end_fact", subject="user", predicate="instruction", value="Use tabs")
+        after = await use(client, "profile")
+
+    assert "Use tabs" in before and "tabs" not in after
+
+
+async def test_days_are_those_of_the_memorys_zone(memory):
+    alice = memory.scoped("alice", timezone="America/Los_Angeles")
+    async with Client(build_server(alice, now="2026-03-02T21:00")) as client:
+        await use(client, "remember", text="The boiler is mended")
+
+    async with Client(build_server(alice, now="2026-03-03T08:00")) as client:
+        recap = await use(client, "recall", query="What did we talk about yesterday?")
+        listed = await use(client, "sessions")
+
+    assert "boiler" in recap and "2026-03-02" in recap
+    assert "Mon 2026-03-02 21:00" in listed
+
+
+async def test_where_we_left_off_is_what_was_saved_last_time(memory):
+    notes = {"2026-03-01": "Renamed the parser", "2026-03-02": "Next: retry the flaky upload"}
+    for day, note in notes.items():
+        async with Client(build_server(memory, now=day)) as client:
+            await use(client, "remember", text=note)
+
+    async with Client(build_server(memory, now="2026-03-05")) as client:
+        await use(client, "remember", text="Started on the changelog")
+        recap = await use(client, "recall", query="Where did we leave off?")
+
+    assert "flaky upload" in recap and "parser" not in recap and "changelog" not in recap
+
+
+async def test_where_we_left_off_is_in_an_imported_transcript(memory, tmp_path):
+    for day, words in ((1, "Rename the parser module"), (2, "Make the flaky upload retry")):
+        lines = [
+            {
+                "type": role,
+                "uuid": f"{day}-{role}",
+                "sessionId": f"session-{day}",
+                "timestamp": f"2026-03-0{day}T10:00:00Z",
+                "message": {"role": role, "content": content},
+            }
+            for role, content in (("user", words), ("assistant", "Done."))
+        ]
+        path = tmp_path / f"session-{day}.jsonl"
+        path.write_text("".join(json.dumps(line) + "\n" for line in lines), encoding="utf-8")
+        memory.import_files(path)
+
+    async with Client(build_server(memory, now="2026-03-05")) as client:
+        recap = await use(client, "recall", query="Where did we leave off?")
+
+    assert "flaky upload" in recap and "parser" not in recap
+
+
+@pytest.mark.parametrize("bad", [{"also_read": "handbook"}, {"now": "soon"}])
+def test_a_bad_argument_is_refused_before_serving(memory, bad):
+    with pytest.raises(InvalidArgumentError, match=next(iter(bad))):
+        everwhen_mcp.serve(memory, **bad)
 
 
 def test_the_public_names_are_pinned():
