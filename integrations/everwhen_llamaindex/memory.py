@@ -39,7 +39,7 @@ class EverwhenMemory(BaseMemory):
     token_limit: int = Field(default=30_000, gt=0)
     insert_method: InsertMethod = "system"
     profile: bool | float = True
-    placement: Placement = "split"
+    placement: Placement = "message"
     now: Any = Field(default=None, frozen=True)
     timezone: str | None = Field(default=None, frozen=True)
     # SimpleChatEngine looks for this name, to measure its own system prompt.
@@ -66,7 +66,7 @@ class EverwhenMemory(BaseMemory):
         token_limit: int = 30_000,
         insert_method: InsertMethod = "system",
         profile: bool | float = True,
-        placement: Placement = "split",
+        placement: Placement = "message",
         now: Now = None,
         timezone: str | None = None,
     ) -> Self:
@@ -79,7 +79,7 @@ class EverwhenMemory(BaseMemory):
             token_limit: The most tokens in all. The turn in progress is never cut.
             insert_method: "user" adds no system message: all that is recalled opens the user's.
             profile: Whether every prompt has the standing part, or its share of `budget`.
-            placement: "split" puts the standing part before the history and the recalled part
+            placement: "message" puts the standing part before the history and the recalled part
                 beside the question, which keeps a cached prefix. "system" puts both before it.
             now: Stands in for the present, in recall and in recording. It may be a function.
             timezone: The user's IANA zone, if it is not `memory`'s.

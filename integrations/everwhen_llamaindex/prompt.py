@@ -8,7 +8,7 @@ from everwhen_llamaindex.messages import copied
 from everwhen_llamaindex.recaller import Recalled
 
 InsertMethod = Literal["system", "user"]
-Placement = Literal["split", "system"]
+Placement = Literal["message", "system"]
 
 # ReActAgent throws away the first message if it is a system message, so this one goes first.
 PREFACE = "You have a long-term memory of earlier conversations."
@@ -41,9 +41,9 @@ def lay_out(
     first, rest = list(map(copied, instructions)), list(map(_verbatim, window))
     context, today = recalled
     date = f"[Today is {today:%A %Y-%m-%d}.]" if today else ""
-    if method == "user" and (question_at is not None or (placement == "split" and date)):
+    if method == "user" and (question_at is not None or (placement == "message" and date)):
         system, user = "", _joined(date, context.text)
-    elif placement == "split" and date:
+    elif placement == "message" and date:
         system, user = context.standing, _joined(date, context.recalled)
     else:
         system, user = _joined(date, context.text), ""

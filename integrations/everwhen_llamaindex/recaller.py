@@ -4,7 +4,7 @@ import logging
 from datetime import date
 from typing import NamedTuple
 
-from llama_index.core.instrumentation import get_dispatcher
+from llama_index.core.instrumentation import get_dispatcher  # type: ignore[attr-defined]
 from llama_index.core.instrumentation.events.retrieval import RetrievalEndEvent, RetrievalStartEvent
 
 from everwhen import Context

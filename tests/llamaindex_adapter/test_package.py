@@ -68,6 +68,14 @@ def test_the_manuals_examples_run(model, tmp_path):
     assert "handbook.md" in printed
 
 
+def test_the_assistant_recipe_minds_an_allergy_and_an_instruction(model, tmp_path):
+    recipe = (ROOT / "cookbook" / "llamaindex_assistant.py").read_text(encoding="utf-8")
+
+    standing, _ = python(recipe, cwd=tmp_path).split("[Today is Friday 2026-09-04.]")
+
+    assert "peanuts" in standing and "metric" in standing
+
+
 def test_the_public_names_are_pinned():
     assert everwhen_llamaindex.__all__ == [
         "EverwhenMemory",

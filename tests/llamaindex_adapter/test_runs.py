@@ -194,6 +194,19 @@ async def test_a_run_that_waits_for_a_person_is_saved_and_resumed(folder, wrap, 
     assert str(folder) not in saved
 
 
+async def test_the_context_of_a_failed_run_does_not_stick_to_its_user(memory, alice, chat):
+    script, ben = Script(TimeoutError()), memory.scoped("ben")
+    agent = FunctionAgent(llm=script.llm)
+    context = Context(agent)
+    with pytest.raises(TimeoutError):
+        await agent.run(FACT, ctx=context, memory=chat)
+
+    await agent.run(QUESTION, ctx=context, memory=EverwhenMemory.from_memory(ben))
+
+    assert "kumquat" not in script.prompt
+    assert (logged(alice), logged(ben)) == ([FACT], [QUESTION, "Noted."])
+
+
 def test_a_saved_memory_that_nobody_holds_says_what_to_pass(memory, alice):
     saved = EverwhenMemory.from_memory(alice, session="chat").to_dict()
     gc.collect()
