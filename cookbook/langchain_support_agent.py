@@ -10,12 +10,13 @@ from everwhen_langchain import EverwhenMiddleware
 
 
 class ShowsItsPrompt(SimpleChatModel):
-    """Needs no key: it answers a question with its system prompt, to show what a model gets."""
+    """Needs no key: it answers a question with its prompt, to show what a model gets."""
 
     _llm_type = "shows-its-prompt"
 
     def _call(self, messages, *args, **kwargs):
-        return str(messages[0].text) if messages[-1].text.endswith("?") else "Noted."
+        prompt = "\n\n".join(f"{message.type}: {message.text}" for message in messages)
+        return prompt if messages[-1].text.partition("\n")[0].endswith("?") else "Noted."
 
 
 model = ShowsItsPrompt()  # For a real model, change this line: model = "openai:gpt-5"

@@ -32,9 +32,22 @@ _OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
 }
 
 
+def check_filter(wanted: object) -> None:
+    """Refuse an operator that is unknown or out of place, whether or not an item would reach it."""
+    if not isinstance(wanted, Mapping):
+        raise InvalidArgumentError(f"filter must be a dict, not {wanted!r:.80}.")
+    for field, test in wanted.items():
+        if str(field).startswith("$"):
+            raise InvalidArgumentError(
+                f"filter has the operator {field!r:.80} in place of a field. "
+                'Write {"stars": {"$lt": 4}}; all fields must match.'
+            )
+        _check_test(test)
+
+
 def value_matches(value: Mapping[str, Any], wanted: Mapping[str, Any]) -> bool:
     """Whether each field that `wanted` names passes its test."""
-    return all(_matches(value.get(field), test) for field, test in wanted.items())
+    return all(_matches(_field(value, field), test) for field, test in wanted.items())
 
 
 def namespace_matches(namespace: tuple[str, ...], condition: MatchCondition) -> bool:
@@ -45,6 +58,25 @@ def namespace_matches(namespace: tuple[str, ...], condition: MatchCondition) -> 
     start = 0 if condition.match_type == "prefix" else len(namespace) - size
     labels = namespace[start : start + size]
     return all(wanted in ("*", label) for wanted, label in zip(condition.path, labels, strict=True))
+
+
+def _field(value: object, name: object) -> object:
+    """The field of that name, or else the one that its dots lead to."""
+    if not isinstance(value, Mapping):
+        return None
+    if name in value or "." not in str(name):
+        return value.get(name)
+    outer, _, inner = str(name).partition(".")
+    return _field(value.get(outer), inner)
+
+
+def _check_test(test: object) -> None:
+    if isinstance(test, Mapping) and any(str(name).startswith("$") for name in test):
+        for name in test:
+            _operator(name)
+    elif isinstance(test, Mapping | list | tuple):
+        for inner in test.values() if isinstance(test, Mapping) else test:
+            _check_test(inner)
 
 
 def _matches(value: Any, test: Any) -> bool:

@@ -1,43 +1,55 @@
-"""Read LangChain messages: who really said what, and which of them make the newest turn."""
+"""Choose among LangChain messages: who really said each, and which make the newest turn."""
 
-import json
 import re
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from langchain_core.messages import (
-    AIMessage,
-    BaseMessage,
-    ChatMessage,
-    HumanMessage,
-    ToolCall,
-    ToolMessage,
-)
+from langchain_core.messages import BaseMessage, ToolCall
 
 _RECALLED = re.compile(r"<memory>\n(?:(?!</?memory>).)*+</memory>", re.DOTALL)
+_TEXT = ("text", "input_text", "output_text")
+_ROLES = {
+    "human": "user",
+    "user": "user",
+    "ai": "assistant",
+    "assistant": "assistant",
+    "tool": "tool",
+    "function": "tool",
+}
 
 
 def role_of(message: BaseMessage) -> str | None:
-    """The role to record, or None for what nobody said: instructions, summaries and notices."""
-    if isinstance(message, HumanMessage):
-        return None if message.additional_kwargs.get("lc_source") else "user"
-    if isinstance(message, ChatMessage) and message.role in ("user", "assistant"):
-        return message.role
-    if isinstance(message, AIMessage):
-        return "assistant"
-    return "tool" if isinstance(message, ToolMessage) else None
+    """Whose message it is, or None for what nobody said: instructions, summaries and notices."""
+    kind = message.type.lower().removesuffix("messagechunk")
+    role = _ROLES.get(getattr(message, "role", "") if kind == "chat" else kind)
+    if role != "user":
+        return role
+    if message.additional_kwargs.get("lc_source"):
+        return None
+    # Anthropic sends a tool's result under the user's role.
+    return "tool" if answered_calls(message) and not text_of(message) else "user"
 
 
 def text_of(message: BaseMessage) -> str:
-    """The text blocks, without images or reasoning. `message.text` would run them together."""
-    blocks = [message.content] if isinstance(message.content, str) else message.content
-    texts = (block if isinstance(block, str) else _block_text(block) for block in blocks)
+    """The text blocks, by which a message is recalled for and recognised. It is never stored."""
+    if isinstance(message.content, str):
+        return message.content.strip()
+    texts = (block if isinstance(block, str) else _block_text(block) for block in message.content)
     return "\n".join(filter(None, texts)).strip()
 
 
 def calls_of(message: BaseMessage) -> list[ToolCall]:
     """The tool calls that a message makes."""
-    return message.tool_calls if isinstance(message, AIMessage) else []
+    calls: list[ToolCall] = vars(message).get("tool_calls", [])
+    return calls
+
+
+def answered_calls(message: BaseMessage) -> list[str]:
+    """The ids of the calls whose results a message holds."""
+    if own := vars(message).get("tool_call_id"):
+        return [own]
+    blocks = () if isinstance(message.content, str) else message.content
+    return [b["tool_use_id"] for b in blocks if isinstance(b, dict) and "tool_use_id" in b]
 
 
 def from_user(messages: Sequence[BaseMessage]) -> list[BaseMessage]:
@@ -53,50 +65,68 @@ def turn_start(messages: Sequence[BaseMessage]) -> int:
     return start
 
 
-def as_records(messages: Sequence[BaseMessage], ignored: Collection[str]) -> list[dict[str, Any]]:
-    """What `Memory.add_messages` takes, without the calls and results of the `ignored` tools."""
-    records = []
+def recordable(messages: Sequence[BaseMessage], ignored: Collection[str] = ()) -> list[BaseMessage]:
+    """What was said, less recalled text and the calls and results of the `ignored` tools."""
+    kept = []
     called: dict[str | None, str] = {}
-    for message in messages:
-        called |= {call["id"]: call["name"] for call in calls_of(message)}
-        record: dict[str, Any] = {
-            "id": message.id,
-            "role": role_of(message),
-            "name": message.name,
-            "content": _own_words(message),
-            "tool_calls": [_call(c) for c in calls_of(message) if c["name"] not in ignored],
-        }
-        if isinstance(message, ToolMessage):
-            record["tool_call_id"] = message.tool_call_id
-            record["name"] = called.get(message.tool_call_id, message.name)
-            if record["name"] in ignored:
+    for given in messages:
+        called |= {call["id"]: call["name"] for call in calls_of(given)}
+        if (role := role_of(given)) is None:
+            continue
+        message = given
+        if given.type in ("tool", "function"):
+            name = called.get(vars(given).get("tool_call_id"), given.name)
+            if name in ignored:
                 continue
-        if record["role"] and (record["content"] or record["tool_calls"]):
-            records.append({field: value for field, value in record.items() if value})
-    return records
+            message = given if name == given.name else given.model_copy(update={"name": name})
+        elif ignored:
+            message = _without_tools(given, ignored, called)
+        if role != "user" and "</memory>" in str(message.content):
+            # A model or a tool may repeat recalled text, and that copy would outlive a `forget`.
+            message = message.model_copy(update={"content": _without_recalled(message.content)})
+        kept.append(message)
+    return kept
 
 
 def _opens_turn(messages: Sequence[BaseMessage], index: int) -> bool:
-    if role_of(messages[index]) == "user":
+    role = role_of(messages[index])
+    if role == "user":
         return True
     # A notice, such as "the background task finished", opens a turn only after an answer.
-    if index == 0 or not isinstance(messages[index], HumanMessage):
+    if index == 0 or role or messages[index].type != "human":
         return False
     return role_of(messages[index - 1]) == "assistant" and not calls_of(messages[index - 1])
 
 
-def _own_words(message: BaseMessage) -> str:
-    # A model or a tool may repeat recalled text, and that copy would outlive a `forget`.
-    text = text_of(message)
-    return text if role_of(message) == "user" else _RECALLED.sub("", text).strip()
+def _without_tools(
+    message: BaseMessage, ignored: Collection[str], called: dict[str | None, str]
+) -> BaseMessage:
+    def is_kept(part: Any) -> bool:
+        if not isinstance(part, dict):
+            return True
+        return (part.get("name") or called.get(part.get("tool_use_id", ""))) not in ignored
+
+    fields = vars(message)
+    lists = (name for name in ("content", "tool_calls", "invalid_tool_calls") if name in fields)
+    changed: dict[str, Any] = {
+        name: list(filter(is_kept, fields[name]))
+        for name in lists
+        if isinstance(fields[name], list) and not all(map(is_kept, fields[name]))
+    }
+    # A provider's own copy of the calls is in additional_kwargs.
+    return message.model_copy(update={**changed, "additional_kwargs": {}}) if changed else message
+
+
+def _without_recalled(content: Any) -> Any:
+    if isinstance(content, str):
+        return _RECALLED.sub("", content)
+    if isinstance(content, list):
+        return list(map(_without_recalled, content))
+    if isinstance(content, dict):
+        return {name: _without_recalled(value) for name, value in content.items()}
+    return content
 
 
 def _block_text(block: dict[Any, Any]) -> str:
     text = block.get("text")
-    is_text = block.get("type") in ("text", "input_text", "output_text")
-    return text if is_text and isinstance(text, str) else ""
-
-
-def _call(call: ToolCall) -> dict[str, Any]:
-    arguments = json.dumps(call["args"], ensure_ascii=False, default=str)
-    return {"id": call["id"], "name": call["name"], "arguments": arguments}
+    return text if block.get("type") in _TEXT and isinstance(text, str) else ""

@@ -1,6 +1,6 @@
 """A LangChain retriever over one scope. It needs langchain-core alone."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import date, datetime
 from typing import Any
 
@@ -10,9 +10,11 @@ from langchain_core.callbacks import (
 )
 from langchain_core.documents import Document
 from langchain_core.retrievers import BaseRetriever
+from langchain_core.runnables import RunnableConfig
 from pydantic import ConfigDict, Field
 
 from everwhen import Hit, Memory
+from everwhen_langchain.runs import Run
 
 _OPTIONS = ("k", "where", "also_read", "now", "as_of", "known_at")
 
@@ -21,6 +23,7 @@ class EverwhenRetriever(BaseRetriever):
     """Recalls messages, facts and document chunks as Documents, best first.
 
     The fields are those of `Memory.recall`, and `invoke` takes any of its options for one call.
+    `also_read` may be a function of the run, and the run may give `timezone` and `now`.
     """
 
     # A misspelt `as_of` or `where` would otherwise be dropped, and widen the search unnoticed.
@@ -29,24 +32,42 @@ class EverwhenRetriever(BaseRetriever):
     memory: Memory
     k: int = Field(default=5, gt=0, strict=True)
     where: dict[str, Any] | None = None
-    also_read: Sequence[str] = ()
+    also_read: Sequence[str] | Callable[[Mapping[str, Any]], Collection[str]] = ()
     now: str | datetime | date | None = None
     as_of: str | datetime | date | None = None
     known_at: str | datetime | date | None = None
 
+    def invoke(
+        self, input: str, config: RunnableConfig | None = None, **kwargs: Any
+    ) -> list[Document]:
+        """The documents for a query."""
+        # LangChain does not pass a retriever its config.
+        return super().invoke(input, config, _run=Run(config=config), **kwargs)
+
+    async def ainvoke(
+        self, input: str, config: RunnableConfig | None = None, **kwargs: Any
+    ) -> list[Document]:
+        """As `invoke`, off the event loop."""
+        return await super().ainvoke(input, config, _run=Run(config=config), **kwargs)
+
     def _get_relevant_documents(
         self, query: str, *, run_manager: CallbackManagerForRetrieverRun, **options: Any
     ) -> list[Document]:
-        return [_document(hit) for hit in self.memory.recall(query, **self._with(options))]
+        memory, options = self._with(options)
+        return [_document(hit) for hit in memory.recall(query, **options)]
 
     async def _aget_relevant_documents(
         self, query: str, *, run_manager: AsyncCallbackManagerForRetrieverRun, **options: Any
     ) -> list[Document]:
-        return [_document(hit) for hit in await self.memory.arecall(query, **self._with(options))]
+        memory, options = self._with(options)
+        return [_document(hit) for hit in await memory.arecall(query, **options)]
 
-    def _with(self, options: dict[str, Any]) -> dict[str, Any]:
+    def _with(self, options: dict[str, Any]) -> tuple[Memory, dict[str, Any]]:
         options.pop("verbose", None)  # LangChain reads this one itself, and still passes it on.
-        return {name: getattr(self, name) for name in _OPTIONS} | options
+        run = options.pop("_run") if "_run" in options else Run()
+        options = {name: getattr(self, name) for name in _OPTIONS} | options
+        options |= {"also_read": run.shared(options["also_read"]), "now": options["now"] or run.now}
+        return run.in_zone(self.memory), options
 
 
 def _document(hit: Hit) -> Document:

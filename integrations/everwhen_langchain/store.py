@@ -1,9 +1,13 @@
 """A LangGraph store whose items are events in the log."""
 
 import asyncio
+import copy
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import takewhile
-from typing import Any, NamedTuple
+from contextlib import contextmanager
+from datetime import datetime
+from functools import lru_cache
+from itertools import chain, islice, takewhile
+from typing import Any
 
 from langgraph.store.base import (
     BaseStore,
@@ -15,33 +19,21 @@ from langgraph.store.base import (
     Result,
     SearchItem,
     SearchOp,
+    TTLConfig,
     get_text_at_path,
     validate_op_namespace,
 )
 
 from everwhen import Event, InvalidArgumentError, Memory
 from everwhen_langchain.arguments import checked_count, checked_memory
-from everwhen_langchain.filters import namespace_matches, value_matches
+from everwhen_langchain.catalog import Catalog, Entry, Namespace, namespace_of, session_of
+from everwhen_langchain.expiry import checked_ttl_config, expiry, is_due, renew
+from everwhen_langchain.filters import check_filter, value_matches
 
-Namespace = tuple[str, ...]
-
-# An item's session is this root and its labels, joined by dots, which no label may hold. The
-# root keeps a namespace apart from a chat thread of the same name.
-_ROOT = "langgraph"
-
-
-class _Stored(NamedTuple):
-    first: Event
-    latest: Event
-
-    def fields(self) -> dict[str, Any]:
-        return {
-            "namespace": _namespace(self.latest),
-            "key": self.latest.key,
-            "value": self.latest.data["value"],
-            "created_at": self.first.recorded_at,
-            "updated_at": self.latest.recorded_at,
-        }
+_CATALOGS = 128
+_FIRST_REVISIONS = 10_000
+# So many are ranked whatever the page, so that neither a filter nor a page changes their order.
+_RANKED = 200
 
 
 class EverwhenStore(BaseStore):
@@ -51,10 +43,17 @@ class EverwhenStore(BaseStore):
         memory: The items live in its scope, unless `scope_from` is given.
         scope_from: Maps a namespace, or the prefix of a search, to the name of a user's scope.
             No search then spans users, and `forget_scope()` covers that user's items.
+        ttl: LangGraph's `default_ttl`, in minutes, and `refresh_on_read`.
     """
 
+    supports_ttl = True
+
     def __init__(
-        self, memory: Memory, *, scope_from: Callable[[Namespace], str | None] | None = None
+        self,
+        memory: Memory,
+        *,
+        scope_from: Callable[[Namespace], str | None] | None = None,
+        ttl: TTLConfig | None = None,
     ) -> None:
         if scope_from is not None and not callable(scope_from):
             raise InvalidArgumentError(
@@ -63,15 +62,84 @@ class EverwhenStore(BaseStore):
             )
         self._memory = checked_memory(memory)
         self._scope_from = scope_from
+        self.ttl_config = checked_ttl_config(ttl)
+        self._catalog_of: Callable[[str], Catalog] = lru_cache(_CATALOGS)(lambda scope: Catalog())
+        self._first_of: Callable[[str, str, str], dict[str, datetime]] = lru_cache(
+            _FIRST_REVISIONS
+        )(lambda scope, session, key: {})
 
     def batch(self, ops: Iterable[Op]) -> list[Result]:
         """Run the operations in order. Each write is durable by itself."""
         checked = [(self._memory_for(_checked_namespace(op)), op) for op in ops]
-        return [_run(memory, op) for memory, op in checked]
+        return [self._run(memory, op) for memory, op in checked]
 
     async def abatch(self, ops: Iterable[Op]) -> list[Result]:
         """As `batch`, off the event loop."""
         return await asyncio.to_thread(self.batch, list(ops))
+
+    def _run(self, memory: Memory, op: Op) -> Result:
+        if isinstance(op, GetOp):
+            return self._get(memory, op)
+        if isinstance(op, SearchOp):
+            return self._search(memory, op)
+        if isinstance(op, ListNamespacesOp):
+            with self._catalog(memory) as catalog:
+                found = catalog.namespaces(op.match_conditions or (), op.max_depth)
+                return list(islice(found, op.offset, op.offset + op.limit))
+        session = session_of(op.namespace)
+        if op.value is not None:
+            text, expires = _searchable_text(op), expiry(op.ttl)
+            memory.add_item(op.key, op.value, session=session, text=text, expires=expires)
+        else:
+            for event in memory.events(kind="item", session=session, key=op.key, last=1):
+                memory.forget(event.id)
+        return None
+
+    def _get(self, memory: Memory, op: GetOp) -> Item | None:
+        session = session_of(op.namespace)
+        revisions = memory.events(kind="item", session=session, key=op.key, last=2)
+        if not revisions:
+            return None
+        created_at = revisions[0].recorded_at
+        if len(revisions) > 1:
+            created_at = self._created_at(memory, session, op.key) or created_at
+        if op.refresh_ttl and is_due(revisions[-1]):
+            renew(memory, revisions[-1])
+        return Item(**_fields(revisions[-1], created_at))
+
+    def _created_at(self, memory: Memory, session: str, key: str) -> datetime | None:
+        """A key's revisions are read once. After that, it is enough that the first exists."""
+        known = self._first_of(memory.scope, session, key)
+        for event_id, created_at in known.copy().items():
+            if memory.get(event_id):
+                return created_at
+            known.pop(event_id, None)
+        for first in memory.events(kind="item", session=session, key=key)[:1]:
+            return known.setdefault(first.id, first.recorded_at)
+        return None
+
+    def _search(self, memory: Memory, op: SearchOp) -> list[SearchItem]:
+        prefix = tuple(op.namespace_prefix)
+        with self._catalog(memory) as catalog:
+            scores = _ranked(memory, catalog, op) if op.query and op.query.strip() else {}
+            rest = (one for one in catalog.under(prefix) if one not in scores and _passes(one, op))
+            page = [
+                (entry.latest, entry.created_at, scores.get(entry))
+                for entry in islice(chain(scores, rest), op.offset, op.offset + op.limit)
+            ]
+        for event, _, _ in page:
+            if op.refresh_ttl and is_due(event):
+                renew(memory, event)
+        return [
+            SearchItem(**_fields(event, created), score=score) for event, created, score in page
+        ]
+
+    @contextmanager
+    def _catalog(self, memory: Memory) -> Iterator[Catalog]:
+        catalog = self._catalog_of(memory.scope)
+        with catalog.lock:
+            catalog.catch_up(memory)
+            yield catalog
 
     def _memory_for(self, namespace: Namespace) -> Memory:
         if self._scope_from is None:
@@ -91,8 +159,8 @@ class EverwhenStore(BaseStore):
 def _checked_namespace(op: Op) -> Namespace:
     """Refuse a bad operation, and return the labels that all its items start with."""
     validate_op_namespace(op)
-    if isinstance(op, PutOp) and op.ttl is not None:
-        raise InvalidArgumentError("EverwhenStore's items don't expire. Pass ttl=None.")
+    if isinstance(op, PutOp):
+        expiry(op.ttl)
     if isinstance(op, GetOp | PutOp):
         return tuple(op.namespace)
     if not isinstance(op, SearchOp | ListNamespacesOp):
@@ -100,71 +168,44 @@ def _checked_namespace(op: Op) -> Namespace:
     checked_count(op.limit, "limit", least=0)
     checked_count(op.offset, "offset", least=0)
     if isinstance(op, SearchOp):
+        check_filter(op.filter or {})
         return tuple(op.namespace_prefix)
+    if op.max_depth is not None:
+        checked_count(op.max_depth, "max_depth", least=0)
     prefixes = (each.path for each in op.match_conditions or () if each.match_type == "prefix")
     return tuple(takewhile(lambda label: label != "*", next(prefixes, ())))
 
 
-def _run(memory: Memory, op: Op) -> Result:
-    if isinstance(op, SearchOp):
-        return _search(memory, op)
-    if isinstance(op, ListNamespacesOp):
-        return _list_namespaces(memory, op)
-    session = _session(op.namespace)
-    if isinstance(op, PutOp) and op.value is not None:
-        memory.add_item(op.key, op.value, session=session, text=_searchable_text(op))
-        return None
-    # LangGraph allows an empty key, which `events` can't look up.
-    events = memory.events(kind="item", session=session, key=op.key or None)
-    revisions = [event for event in events if event.key == op.key]
-    if revisions and isinstance(op, GetOp):
-        return Item(**_Stored(revisions[0], revisions[-1]).fields())
-    if revisions:
-        memory.forget(revisions[-1].id)
-    return None
+def _ranked(memory: Memory, catalog: Catalog, op: SearchOp) -> dict[Entry, float]:
+    """The items that match the query and pass the filter, best first: enough to fill the page."""
+    prefix, count = tuple(op.namespace_prefix), _RANKED
+    if next(catalog.under(prefix), None) is None:
+        return {}
+    sessions = catalog.sessions(prefix)
+    where = {"kind": "item"} if sessions is None else {"kind": "item", "session": sessions}
+    scores: dict[Entry, float] = {}
+    while True:
+        hits = memory.recall(op.query or "", k=count, where=where)
+        for hit in hits:
+            if (entry := catalog.find(prefix, hit.event_id)) and _passes(entry, op):
+                scores.setdefault(entry, hit.score)
+        if len(hits) < count or len(scores) >= op.offset + op.limit:
+            return scores
+        count *= 8
 
 
-def _search(memory: Memory, op: SearchOp) -> list[SearchItem]:
-    under = _stored_under(memory, tuple(op.namespace_prefix))
-    found = [each for each in under if value_matches(each.latest.data["value"], op.filter or {})]
-    scores: dict[str, float] = {}
-    if found and op.query and op.query.strip():
-        where = {"kind": "item", "session": list({each.latest.session for each in found})}
-        # Everything is ranked, so that neither the filter nor the page changes the order.
-        for hit in memory.recall(op.query, k=len(under), where=where):
-            scores.setdefault(hit.event_id, hit.score)
-        places = {event_id: place for place, event_id in enumerate(scores)}
-        found.sort(key=lambda each: places.get(each.latest.id, len(places)))
-    page = found[op.offset : op.offset + op.limit]
-    return [SearchItem(**each.fields(), score=scores.get(each.latest.id)) for each in page]
+def _passes(entry: Entry, op: SearchOp) -> bool:
+    return value_matches(entry.latest.data["value"], op.filter or {})
 
 
-def _list_namespaces(memory: Memory, op: ListNamespacesOp) -> list[Namespace]:
-    namespaces = {
-        namespace[: op.max_depth]
-        for namespace in {_namespace(each.latest) for each in _stored_under(memory, ())}
-        if all(namespace_matches(namespace, condition) for condition in op.match_conditions or ())
+def _fields(latest: Event, created_at: datetime) -> dict[str, Any]:
+    return {
+        "namespace": namespace_of(latest),
+        "key": latest.key,
+        "value": copy.deepcopy(latest.data["value"]),
+        "created_at": created_at,
+        "updated_at": latest.recorded_at,
     }
-    return sorted(namespaces)[op.offset : op.offset + op.limit]
-
-
-def _stored_under(memory: Memory, prefix: Namespace) -> list[_Stored]:
-    """The items under a prefix, in the order of their first put."""
-    start = _session(prefix) + "."
-    stored: dict[tuple[str | None, str | None], _Stored] = {}
-    for event in memory.events(kind="item"):
-        if f"{event.session}.".startswith(start):
-            before = stored.get((event.session, event.key))
-            stored[event.session, event.key] = _Stored(before.first if before else event, event)
-    return list(stored.values())
-
-
-def _session(namespace: Namespace) -> str:
-    return ".".join((_ROOT, *namespace))
-
-
-def _namespace(event: Event) -> Namespace:
-    return tuple((event.session or "").split(".")[1:])
 
 
 def _searchable_text(op: PutOp) -> str | None:

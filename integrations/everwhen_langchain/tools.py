@@ -1,7 +1,7 @@
 """Offer the core's memory tools to a LangChain model."""
 
 import inspect
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
 from langchain_core.tools import (
     BaseTool,
@@ -9,13 +9,22 @@ from langchain_core.tools import (
     ToolException,
     create_schema_from_function,
 )
-from langgraph.runtime import get_runtime
 
 from everwhen import InvalidArgumentError, Memory, MemoryTools
-from everwhen_langchain.arguments import checked_names
-from everwhen_langchain.scopes import RunScope
+from everwhen_langchain.runs import AlsoRead, Run, RunScope, checked_also_read
 
-_NAMES = ("recall", "remember", "set_fact", "history", "forget")
+_NAMES = (
+    "recall",
+    "remember",
+    "set_fact",
+    "history",
+    "forget",
+    "end_fact",
+    "add_instruction",
+    "profile",
+    "upcoming",
+    "sessions",
+)
 _MARK = "everwhen"
 
 
@@ -23,24 +32,25 @@ def memory_tools(
     memory: Memory,
     *,
     scope_key: str | None = "user_id",
-    also_read: Collection[str] = (),
+    also_read: AlsoRead = (),
     allow_forget: bool = False,
 ) -> list[BaseTool]:
-    """The tools `recall`, `remember`, `set_fact` and `history`. A model never chooses the scope.
+    """A tool for each method of `MemoryTools`. A model never chooses the scope.
 
     Args:
         scope_key: The field of the run's context or config that names the scope. None uses the
             memory's own scope.
-        also_read: Shared scopes that `recall` searches too.
+        also_read: Shared scopes that `recall` searches too, or a function from the run to them.
         allow_forget: Adds `forget`, with which the model can erase a memory for good.
     """
     scope = RunScope(memory, scope_key)
-    shared = checked_names(also_read, "also_read")
+    shared = checked_also_read(also_read)
 
     def tool(name: str) -> BaseTool:
-        def run(**arguments: object) -> str:
+        def call(**arguments: object) -> str:
+            run = Run()  # A ToolRuntime parameter would break the tool's JSON schema.
             # Outside the try: a missing user is the caller's mistake, not the model's to correct.
-            tools = MemoryTools(scope.memory(_run_context()), also_read=shared)
+            tools = MemoryTools(scope.memory(run), also_read=run.shared(shared), now=run.now)
             try:
                 return str(getattr(tools, name)(**arguments))
             except InvalidArgumentError as error:
@@ -51,7 +61,7 @@ def memory_tools(
             name=name,
             description=inspect.getdoc(method) or "",
             args_schema=create_schema_from_function(name, method),
-            func=run,
+            func=call,
             handle_tool_error=True,
             metadata={_MARK: True},
         )
@@ -66,8 +76,3 @@ def memory_tool_names(offered: Iterable[object] = ()) -> set[str]:
         for tool in offered
         if isinstance(tool, BaseTool) and _MARK not in (tool.metadata or {})
     }
-
-
-def _run_context() -> object:
-    # A ToolRuntime parameter would give the same, but breaks the tool's JSON schema.
-    return getattr(get_runtime(), "context", None)

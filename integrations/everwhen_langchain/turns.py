@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 
 from langchain_core.messages import BaseMessage
 
-from everwhen import Context
 from everwhen_langchain.messages import from_user, text_of, turn_start
+from everwhen_langchain.recalling import Recollection
 from everwhen_langchain.recording import Recording
+from everwhen_langchain.runs import Run
 from everwhen_langchain.tools import memory_tool_names
 
 # A run that fails or is interrupted never says that it is over, so entries must lapse.
@@ -23,7 +24,8 @@ class Turn:
 
     recording: Recording
     memory_tools: set[str] = field(default_factory=memory_tool_names)
-    context: Context | None = None
+    recollection: Recollection | None = None
+    shared: tuple[str, ...] = ()
     seen_at: float = field(default_factory=time.monotonic)
 
 
@@ -53,11 +55,12 @@ class OpenTurns:
                 del self._turns[next(iter(self._turns))]
 
 
-def turn_key(scope: str, session: str | None, window: Sequence[BaseMessage]) -> Hashable:
+def turn_key(scope: str, run: Run, window: Sequence[BaseMessage]) -> Hashable:
     """What names the window's last turn for as long as that turn lasts."""
-    turn = window[turn_start(window) :]
-    opening = from_user(turn)[-1:] or turn[:1]
-    return scope, session, *((message.id, hash(text_of(message))) for message in opening)
+    start = turn_start(window)
+    opening = from_user(window[start:])[-1:] or window[start : start + 1]
+    names = ((message.id or start, hash(text_of(message))) for message in opening)
+    return scope, run.session, run.is_delegated, *names
 
 
 def _lapsed(turn: Turn) -> bool:

@@ -1,5 +1,7 @@
 """A chat model that follows a script and keeps its prompts, and short ways to run an agent."""
 
+import re
+
 from langchain.agents import create_agent
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, AIMessageChunk
@@ -26,6 +28,11 @@ class ScriptedModel(BaseChatModel):
     def system(self, call=-1):
         """The system prompt of one call, as text."""
         return "".join(str(m.text) for m in self.prompts[call] if m.type == "system")
+
+    def added(self, call=-1):
+        """All that was put into the prompt of one call: the date and the blocks of memories."""
+        text = "\n".join(str(m.text) for m in self.prompts[call] if m.type in ("system", "human"))
+        return "\n".join(re.findall(r"^Today is [^\n]*|^<memory>$.*?^</memory>", text, re.M | re.S))
 
     def _generate(self, messages, stop=None, run_manager=None, **options):
         return ChatResult(generations=[ChatGeneration(message=self._reply(messages))])

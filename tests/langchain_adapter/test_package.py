@@ -41,7 +41,7 @@ def test_the_public_names_are_pinned():
 @pytest.mark.parametrize(
     ("missing", "usable"),
     [
-        (["langchain", "langgraph", "llama_index"], ["EverwhenRetriever"]),
+        (["langchain", "langgraph", "llama_index"], ["EverwhenRetriever", "memory_tools"]),
         (["langchain", "langgraph", "langchain_core"], []),
     ],
 )

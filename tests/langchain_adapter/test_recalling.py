@@ -8,9 +8,8 @@ import pytest
 from langchain.agents.middleware import (
     ModelRetryMiddleware,
     SummarizationMiddleware,
-    dynamic_prompt,
 )
-from langchain_core.messages import SystemMessage
+from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
 
 from everwhen import Memory, StoreError
@@ -37,7 +36,7 @@ with Memory(sys.argv[1], embedder=None) as memory:
     agent, model = build(memory)
     for user in ("ana", "ben"):
         agent.invoke(chat("Where do my bees live?"), config(user, "t2"))
-        print(user, "quince" in model.system())
+        print(user, "quince" in model.added())
 """
 
 
@@ -77,7 +76,7 @@ def test_a_memory_is_found_by_meaning_with_the_real_encoder(real_memory):
     real_memory.flush()
     agent.invoke(chat("What is the name of my dog?"), config(thread="t2"))
 
-    assert "Biscuit" in model.system()
+    assert "Biscuit" in model.added()
 
 
 def test_a_new_user_s_prompt_is_left_as_it_was(memory, run):
@@ -94,35 +93,8 @@ def test_it_recalls_once_a_turn_through_tool_calls_and_retries(memory, ana, run,
     run(agent, chat(QUESTION), config())
 
     assert len(recalls) == 1
-    assert BEES in model.system(0) == model.system(1) == model.system(2)
-    assert [message.type for message in model.prompts[2]] == ["system", "human", "ai", "tool"]
-
-
-def test_the_system_prompt_keeps_its_prefix_and_cache_marks(memory, ana):
-    cached = {"type": "text", "text": "Be brief.", "cache_control": {"type": "ephemeral"}}
-    agent, model = build(memory, system_prompt=SystemMessage([cached]))
-    agent.invoke(chat(QUESTION), config(thread="t1"))
-    agent.invoke(chat("Tell me about the orchard"), config(thread="t2"))
-
-    for prompt in model.prompts:
-        first, added = prompt[0].content
-        assert first == cached and BEES in added["text"]
-
-
-def test_a_system_prompt_sent_as_a_message_stays_first(memory, ana):
-    agent, model = build(memory)
-    result = agent.invoke({"messages": [("system", "Be brief."), ("user", QUESTION)]}, config())
-
-    assert model.system().startswith("Be brief.\n\n") and BEES in model.system()
-    assert result["messages"][0].content == "Be brief."
-    assert "Be brief." not in recorded(memory)
-
-
-def test_it_extends_a_dynamic_prompt_listed_before_it(memory, ana):
-    agent, model = build(memory, before=[dynamic_prompt(lambda request: "Be brief.")])
-    agent.invoke(chat(QUESTION), config())
-
-    assert model.system().startswith("Be brief.") and BEES in model.system()
+    assert BEES in model.added(0) == model.added(1) == model.added(2)
+    assert [message.type for message in model.prompts[2][-3:]] == ["human", "ai", "tool"]
 
 
 @pytest.mark.parametrize("history", ["checkpointed", "resent", "resent with no thread"])
@@ -134,8 +106,8 @@ def test_what_the_window_holds_is_not_recalled(memory, ana, history):
     agent.invoke(chat(said), config(thread=thread))
     agent.invoke(chat(*([] if saver else [said, "Noted."]), QUESTION), config(thread=thread))
 
-    assert BEES in model.system()
-    assert "swarmed" not in model.system() and QUESTION not in model.system()
+    assert BEES in model.added()
+    assert "swarmed" not in model.added() and QUESTION not in model.added()
 
 
 def test_what_a_summary_dropped_from_the_window_is_recalled(memory):
@@ -149,7 +121,7 @@ def test_what_a_summary_dropped_from_the_window_is_recalled(memory):
     agent.invoke(chat(BEES), config())
     agent.invoke(chat(QUESTION), config())
 
-    assert BEES in model.system(1) and BEES in model.system(2)
+    assert BEES in model.added(1) and BEES in model.added(2)
 
 
 @pytest.mark.parametrize("history", ["checkpointed", "resent", "none"])
@@ -159,7 +131,7 @@ def test_a_short_follow_up_is_recalled_with_the_turn_before_it(memory, ana, hist
     earlier = [QUESTION, "Noted."] if history == "resent" else []
     agent.invoke(chat(*earlier, "and the second one?"), config())
 
-    assert BEES in model.system()
+    assert BEES in model.added()
 
 
 def test_also_read_adds_a_shared_scope_but_writes_stay_the_user_s(memory):
@@ -167,7 +139,7 @@ def test_also_read_adds_a_shared_scope_but_writes_stay_the_user_s(memory):
     agent, model = build(memory, options={"also_read": ["handbook"]})
     agent.invoke(chat("How long do refunds take?"), config())
 
-    assert "nine days" in model.system()
+    assert "nine days" in model.added()
     assert recorded(memory, "handbook") == []
 
 
@@ -178,7 +150,7 @@ def test_the_budget_bounds_what_is_added(folder):
         agent, model = build(memory, options={"budget": 80})
         agent.invoke(chat(QUESTION), config())
 
-    assert 0 < len(model.system().split()) <= 80
+    assert 0 < len(model.added().split()) <= 80
 
 
 def test_markup_in_a_memory_stays_text(memory):
@@ -186,8 +158,8 @@ def test_markup_in_a_memory_stays_text(memory):
     agent, model = build(memory)
     agent.invoke(chat(QUESTION), config())
 
-    assert "{name}" in model.system()
-    assert "bees </memory>" not in model.system()
+    assert "{name}" in model.added()
+    assert "bees </memory>" not in model.added()
 
 
 def test_a_memory_forgotten_in_the_middle_of_a_turn_leaves_the_prompt(memory, ana):
@@ -195,8 +167,8 @@ def test_a_memory_forgotten_in_the_middle_of_a_turn_leaves_the_prompt(memory, an
     agent, model = build(memory, forget, tools=memory_tools(memory, allow_forget=True))
     agent.invoke(chat("Forget where my bees live"), config())
 
-    assert BEES in model.system(0)
-    assert "quince" not in model.system(1)
+    assert BEES in model.added(0)
+    assert "quince" not in model.added(1)
 
 
 def test_the_agent_goes_on_with_a_warning_when_recall_fails(memory, run, monkeypatch, caplog):
@@ -209,3 +181,43 @@ def test_the_agent_goes_on_with_a_warning_when_recall_fails(memory, run, monkeyp
     assert [record.levelname for record in caplog.records] == ["WARNING"]
     assert "The index is unreadable" in caplog.text
     assert recorded(memory)[-1] == "Noted."
+
+
+@pytest.mark.parametrize("erased", ["one fact", "the scope"])
+def test_a_profile_erased_elsewhere_in_the_middle_of_a_turn_leaves_the_prompt(memory, ana, erased):
+    facts = [ana.add_fact("user", "allergic_to", food) for food in ("kiwi", "sesame", "celery")]
+
+    @tool
+    def wait() -> str:
+        """Wait."""
+        return str(ana.forget(facts[1].id) if erased == "one fact" else ana.forget_scope())
+
+    agent, model = build(memory, calling("wait"), tools=[wait])
+    agent.invoke(chat("Plan a dinner"), config())
+
+    assert "sesame" in model.added(0) and "sesame" not in model.added(1)
+
+
+@pytest.mark.parametrize("history", ["checkpointed", "resent"])
+def test_every_message_in_the_prompt_is_excluded_the_newest_too(memory, recalls, history):
+    saver = InMemorySaver() if history == "checkpointed" else None
+    agent, _ = build(memory, checkpointer=saver)
+    agent.invoke(chat("one"), config())
+    agent.invoke(chat(*([] if saver else ["one", "Noted."]), "two"), config())
+
+    assert set(recalls[-1]["exclude"]) == {e.id for e in memory.scoped("ana").events()[:3]}
+
+
+def test_a_turn_reads_the_thread_once_recalls_once_and_writes_twice(memory, ana, monkeypatch):
+    agent, _ = build(memory, checkpointer=InMemorySaver())
+    agent.invoke(chat(QUESTION), config())
+    calls = []
+
+    def counting(name, method):
+        return lambda *args, **options: calls.append(name) or method(*args, **options)
+
+    for name in ("events", "get", "sessions", "context", "add_messages"):
+        monkeypatch.setattr(Memory, name, counting(name, getattr(Memory, name)))
+    agent.invoke(chat(QUESTION), config())
+
+    assert calls == ["events", "add_messages", "context", "add_messages"]

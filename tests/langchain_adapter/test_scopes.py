@@ -122,6 +122,8 @@ def test_one_agent_can_have_a_user_s_memory_and_a_team_s(memory):
         {"memory": "./memory"},
         {"scope_key": ""},
         {"budget": 0},
+        {"profile": 2},
+        {"placement": "top"},
         {"also_read": "handbook"},
         {"ignore_tools": [weather]},
     ],

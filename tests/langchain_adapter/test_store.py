@@ -139,10 +139,6 @@ def test_a_batch_runs_in_order_and_a_bad_label_stops_it_before_any_write(store):
 
 def test_what_the_store_cannot_do_is_refused(store):
     store.put(NOTES, "k", {"n": 1})
-    with pytest.raises(NotImplementedError, match="TTL"):
-        store.put(NOTES, "k", {}, ttl=5)
-    with pytest.raises(InvalidArgumentError, match="ttl=None"):
-        store.batch([PutOp(NOTES, "k", {}, ttl=5)])
     with pytest.raises(InvalidArgumentError, match=r"'\$in' is not a filter operator"):
         store.search(NOTES, filter={"n": {"$in": [1]}})
     with pytest.raises(InvalidArgumentError, match="limit"):
@@ -167,3 +163,76 @@ def test_with_scope_from_nothing_spans_users(per_user):
         per_user.search(("users",))
     with pytest.raises(InvalidArgumentError, match="spans scopes"):
         per_user.list_namespaces(prefix=("users", "*", "notes"))
+
+
+@pytest.mark.parametrize(
+    ("wanted", "named"),
+    [
+        ({"$or": [{"n": 1}, {"n": 2}]}, "or"),
+        ({"$gt": 1}, "gt"),
+        ({"a": {"b": {"$regex": "x"}}}, "regex"),
+    ],
+)
+def test_an_unknown_filter_is_refused_by_name_even_with_no_items(store, wanted, named):
+    with pytest.raises(InvalidArgumentError, match=rf"'\${named}'"):
+        store.search(NOTES, filter=wanted)
+
+
+def test_a_dotted_key_is_a_field_s_name_or_else_a_path(store):
+    for key, value in {"path": {"a": {"b": 2}}, "name": {"a.b": 2}, "no": {"a": 2}}.items():
+        store.put(NOTES, key, value)
+
+    assert keys(store.search(NOTES, filter={"a.b": {"$gt": 1}})) == ["path", "name"]
+
+
+def test_a_store_follows_what_another_puts_and_erases(store, memory):
+    other = EverwhenStore(memory)
+    for key in "abc":
+        other.put(NOTES, key, {"n": 1})
+    assert keys(store.search(NOTES)) == ["a", "b", "c"]
+
+    other.delete(NOTES, "a")
+    other.delete(NOTES, "c")
+    for n in range(20):
+        other.put(NOTES, "a", {"n": n})
+    assert [(i.key, i.value["n"]) for i in store.search(NOTES)] == [("b", 1), ("a", 19)]
+
+    memory.forget_scope()
+    for n in range(40):
+        other.put(("new",), "k", {"n": n})
+    assert store.list_namespaces() == [("new",)]
+
+
+def test_a_key_that_another_deleted_and_put_again_has_a_new_time_of_creation(store, memory):
+    other, times = EverwhenStore(memory), []
+    for _ in range(2):
+        other.delete(NOTES, "k")
+        for n in range(3):
+            other.put(NOTES, "k", {"n": n})
+        times.append(store.get(NOTES, "k").created_at)
+
+    assert times[0] < times[1] == memory.events(kind="item")[0].recorded_at
+
+
+def test_a_repeated_read_takes_few_events_from_the_log(store, monkeypatch):
+    for n in range(60):
+        store.put(("many", str(n)), "k", {"n": n})
+        store.put(NOTES, "k", {"n": n})
+    reads = [lambda: store.get(NOTES, "k"), lambda: store.search(NOTES), store.list_namespaces]
+    first, taken, events = [read() for read in reads], [], Memory.events
+
+    def watched(self, **options):
+        taken.extend(found := events(self, **options))
+        return found
+
+    monkeypatch.setattr(Memory, "events", watched)
+    assert [read() for read in reads] == first
+    assert len(taken) < 6
+
+
+def test_a_filter_reaches_matches_that_rank_far_down(store):
+    for n in range(260):
+        store.put(NOTES, str(n), {"text": "bees" + " and more" * (n // 10), "n": n}, index=["text"])
+
+    found = store.search(NOTES, query="bees", filter={"n": {"$gte": 255}})
+    assert len(found) == 5 and all(item.score is not None for item in found)

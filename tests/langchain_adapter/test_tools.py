@@ -16,6 +16,11 @@ EXAMPLES = {
     "set_fact": {"subject": "user", "predicate": "city", "value": "Oslo", "valid_from": None},
     "history": {"subject": "user", "predicate": "city"},
     "forget": {"citation": "#unknown"},
+    "end_fact": {"subject": "user", "predicate": "allergic_to", "value": "kiwi"},
+    "add_instruction": {"text": "Answer in metric"},
+    "profile": {},
+    "upcoming": {},
+    "sessions": {},
 }
 
 
@@ -46,7 +51,7 @@ class TestStandardIntegrationSuite(EachTool, ToolsIntegrationTests):
 
 
 def test_forgetting_is_opt_in(memory):
-    assert list(by_name(memory)) == ["recall", "remember", "set_fact", "history"]
+    assert list(by_name(memory)) == [name for name in EXAMPLES if name != "forget"]
 
 
 def test_the_model_is_shown_no_argument_that_chooses_a_scope(memory):
@@ -108,3 +113,14 @@ def test_a_missing_user_raises_to_the_caller(memory, run):
         run(create_agent(model, memory_tools(memory)), chat("Hi"))
     with pytest.raises(InvalidArgumentError, match="scope_key=None"):
         by_name(memory)["recall"].invoke({"query": "bees"})
+
+
+def test_an_instruction_is_in_the_profile_until_it_is_ended(memory):
+    tools = by_name(memory)
+    tools["add_instruction"].invoke({"text": "Answer in metric"}, config())
+    assert "Answer in metric" in tools["profile"].invoke({}, config())
+    assert "metric" not in tools["profile"].invoke({}, config("ben"))
+
+    ended = {"subject": "user", "predicate": "instruction", "value": "Answer in metric"}
+    tools["end_fact"].invoke(ended, config())
+    assert "metric" not in tools["profile"].invoke({}, config())
