@@ -43,11 +43,12 @@ def mcp(
     allow_forget: Annotated[
         bool, typer.Option("--allow-forget", help="Give the model a tool that erases.")
     ] = False,
+    now: browsing.Present = None,
 ) -> None:
     """Serve one scope to an MCP client, over stdin and stdout."""
     from everwhen_mcp import serve
 
-    serve(memory, also_read=also_read or (), allow_forget=allow_forget)
+    serve(memory, also_read=also_read or (), allow_forget=allow_forget, now=now)
 
 
 def evaluate(context: typer.Context) -> None:

@@ -83,9 +83,11 @@ def test_mcp_serves_the_named_scope(words, monkeypatch):
         "everwhen_mcp.serve", lambda memory, **options: served.append((memory.scope, options))
     )
 
-    words("mcp", "--scope=ana", "--also-read=handbook", "--allow-forget")
+    words("mcp", "--scope=ana", "--also-read=handbook", "--allow-forget", "--now=2025-03-01")
 
-    assert served == [("ana", {"also_read": ["handbook"], "allow_forget": True})]
+    assert served == [
+        ("ana", {"also_read": ["handbook"], "allow_forget": True, "now": "2025-03-01"})
+    ]
 
 
 def test_eval_lists_the_evals(run):
