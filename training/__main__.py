@@ -16,7 +16,7 @@ from training.examples import Example, examples, vectors
 from training.network import export, train
 
 _SEED = 2026
-_ROUNDS = 4
+_ROUNDS = 3
 _STRANGERS = 0.02  # The share of unrelated statements that may pass for the one replaced.
 _UNNEEDED = 0.15  # And that may pass for one that a request needs.
 
@@ -24,11 +24,12 @@ _UNNEEDED = 0.15  # And that may pass for one that a request needs.
 def main() -> None:
     """Everything is seeded and runs on one thread, so one machine always gives the same files."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--epochs", type=int, default=20)
+    parser.add_argument("--epochs", type=int, default=16)
     parser.add_argument("--out", type=Path, default=WEIGHTS)
     given, chance = parser.parse_args(), random.Random(_SEED)
     torch.manual_seed(_SEED)
     torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
     given.out.mkdir(exist_ok=True)
     chains = [*lines.chains(), *([request] for request in lines.requests())]
     kept = [line for n, chain in enumerate(chains) if not lines.is_held_out(n) for line in chain]

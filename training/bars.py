@@ -11,7 +11,8 @@ from training.examples import Example, kinds_of
 from training.lines import Line
 
 # A wrong fact or instruction misleads. A sentence that is wrongly kept only costs room.
-_PRECISION = defaultdict(lambda: 0.8, value=0.92, instruction=0.93, lasting=0.88)
+_PRECISION = defaultdict(lambda: 0.8, value=0.87, instruction=0.93, lasting=0.88)
+_PRECISION |= dict.fromkeys(("lives_in", "works_at", "works_as"), 0.88)  # These cast doubt.
 _LOWEST, _HIGHEST = 0.3, 0.9
 
 Guesses = list[tuple[float, bool]]

@@ -26,6 +26,7 @@ _KIND_OF = {
     "event": "plan",
     "!event": "!plan",
 }
+_ENDS = KINDS.index("ends")
 _embedder = LocalEmbedder()
 
 
@@ -75,7 +76,9 @@ def kinds_of(label: Label) -> list[str]:
     kinds = [kind] if plain in ("event", "correction") else [kind, "lasting"]
     if plain in ("lives_in", "works_at", "works_as") and label.subject == "I":
         kinds.append(plain)
-    return kinds + ["ends"] * (plain != label.predicate and "lasting" in kinds)
+    return kinds + ["ends"] * (
+        "lasting" in kinds and bool(label.replaces or plain != label.predicate)
+    )
 
 
 def _example(line: Line, tokens: Tokens, passes: Passes) -> Example:
@@ -87,7 +90,7 @@ def _example(line: Line, tokens: Tokens, passes: Passes) -> Example:
         line,
         tokens,
         passes.middle.astype(np.float16),
-        [gist(last[one]) for one in sentences],
+        [],
         shapes_of(line.text, tokens.spans),
         np.full(size, blank),
         np.full((size, len(MARKS)), blank, np.float32),
@@ -103,6 +106,8 @@ def _example(line: Line, tokens: Tokens, passes: Passes) -> Example:
             made.values[:] = UNKNOWN
     for label in line.labels:
         _add(made, label, sentences)
+    is_date = made.values == VALUES.index("when")
+    made.gists = [gist(last[one], is_date[one]) for one in sentences]
     made.marks[made.values <= 0, : MARKS.index("instruction")] = UNKNOWN
     return made
 
@@ -119,6 +124,9 @@ def _add(made: Example, label: Label, sentences: list[slice]) -> None:
     ]
     for kinds in (made.kinds[n][1] for n in touched):
         kinds[columns] = np.where((kinds[columns] == 1) | (len(touched) == 1), 1, UNKNOWN)
+        # Outside a chain, a new value may or may not be said to replace an old one.
+        if label.replaces is None and "lasting" in kinds_of(label) and kinds[_ENDS] == 0:
+            kinds[_ENDS] = UNKNOWN
     if len(touched) > 1:  # One of these sentences has the kind.
         kinds = np.full(len(KINDS), UNKNOWN, np.float32)
         kinds[columns] = 1

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 DATA = Path(__file__).with_name("data")
 
-_BLOCK, _EVERY = 24, 12  # Neighbouring lines are alike, so whole blocks are held out.
+_BLOCK, _EVERY = 24, 16  # Neighbouring lines are alike, so whole blocks are held out.
 _SWAPPED = ("name", "lives_in", "works_at", "works_as", "allergic_to", "relation", "health", "when")
 
 
@@ -20,6 +20,7 @@ class Label(NamedTuple):
     predicate: str
     value: str
     within: tuple[int, int]
+    replaces: bool | None = None  # Known in a chain: the second line does, and the first does not.
 
 
 class Line(NamedTuple):
@@ -49,6 +50,9 @@ def chains() -> list[list[Line]]:
         is_complete = not path.name.startswith("written")
         for block in path.read_text("utf-8").split("\n\n"):
             lines = [_line(line, is_complete) for line in block.splitlines() if line.strip()]
+            for place, line in enumerate(lines[:2] if path.name.startswith("chains") else ()):
+                known = tuple(label._replace(replaces=place == 1) for label in line.labels)
+                lines[place] = line._replace(labels=known)
             found += [lines] if path.name.startswith("chains") else [[line] for line in lines]
     return [chain for chain in found if chain]
 
@@ -109,11 +113,10 @@ def _swapped(line: Line, pools: dict[str, list[str]], chance: random.Random) -> 
             new = chance.choice(pool).replace("\\", "")
             text = old.sub(new, line.text)
             labels = (
-                Label(
-                    old.sub(new, one.subject),
-                    one.predicate,
-                    old.sub(new, one.value),
-                    (0, len(text)),
+                one._replace(
+                    subject=old.sub(new, one.subject),
+                    value=old.sub(new, one.value),
+                    within=(0, len(text)),
                 )
                 for one in line.labels
             )

@@ -6,8 +6,8 @@ from torch.nn import functional
 
 from everwhen.index.embedding.encoding import Floats, unit
 
-_RANK, _STEPS, _BATCH = 64, 500, 256
-_SHARPNESS, _PULL = 14, 0.004
+_RANK, _STEPS, _BATCH = 128, 500, 256
+_SHARPNESS, _PULL = 14, 0.002
 
 
 def learn(sources: Floats, targets: Floats) -> Floats:

@@ -118,10 +118,10 @@ def _inputs(batch: list[Example], chance: random.Random) -> tuple[Tensor, Tensor
 def _loss(logits: Tensor, batch: list[Example]) -> Tensor:
     values = _stacked([one.values for one in batch], UNKNOWN)
     by_class = logits[..., labels.VALUE].transpose(1, 2)
-    loss = functional.cross_entropy(by_class, values, ignore_index=UNKNOWN, reduction="sum")
+    loss = 1.5 * functional.cross_entropy(by_class, values, ignore_index=UNKNOWN, reduction="sum")
     marks = _binary(logits[..., labels.MARK], _stacked([one.marks for one in batch], UNKNOWN))
     # A clause has many tokens, and would otherwise count for more than a value.
-    loss += marks[..., :3].sum() * 0.7 + marks[..., 3:].sum() * 0.2
+    loss += marks[..., :3].sum() + marks[..., 3:].sum() * 0.2
     loss += _kind_loss(logits, batch) + _subject_loss(logits, batch)
     if asking := [n for n, one in enumerate(batch) if one.request != UNKNOWN]:
         present = _stacked([np.ones((len(one.states), 1), np.float32) for one in batch])[asking]

@@ -1,12 +1,14 @@
 """The encoder that the evals use."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from platformdirs import user_cache_path
 
-from everwhen import LocalEmbedder
+from everwhen import Embedder, LocalEmbedder, Memory
 
 # As everwhen reads a long text, in tokens. A test holds the two together.
 WINDOW, MOST_WINDOWS = 254, 4
@@ -51,3 +53,20 @@ class HistoryCachingEmbedder:
     def embed(self, texts: Sequence[str]) -> list[list[float]]:
         """A unit vector for each text."""
         return (self._plain if self.asking else self._cached).embed(texts)
+
+
+@contextmanager
+def scratch_memory(**options: Any) -> Iterator[Memory]:
+    """A Memory with its defaults, in a temporary folder."""
+    # Without its model a Memory goes on with words alone, which would be another result.
+    LocalEmbedder().fetch()
+    with (
+        TemporaryDirectory(prefix="everwhen-", ignore_cleanup_errors=True) as folder,
+        Memory(folder, embedder=cached_embedder(), **options) as memory,
+    ):
+        yield memory
+
+
+def embedders() -> dict[str, Embedder | None]:
+    """One embedder for each profile of weights. Like a user's own, the second gives no token states."""
+    return {"words": None, "vectors": HistoryCachingEmbedder(), "tokens": cached_embedder()}

@@ -49,3 +49,11 @@ WordsOnly = Annotated[
 Sample = Annotated[
     bool, typer.Option("--sample", help="Run a small, model-written set. It is no benchmark.")
 ]
+ShowMisses = Annotated[
+    bool, typer.Option("--show-misses", help="Print each dev miss with its context.")
+]
+
+
+def halves(split: Split) -> list[str]:
+    """The splits that are to be asked."""
+    return ["dev", "test"] if split == "all" else [split.value]

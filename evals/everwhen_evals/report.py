@@ -141,3 +141,12 @@ def write_text(path: Path, text: str) -> None:
     except OSError as error:
         raise InvalidArgumentError(f"{path} can't be written: {error.strerror}.") from error
     terminal.note(f"Wrote {path}")
+
+
+def shares(outcomes: Iterable[tuple[str, bool]]) -> dict[str, float | None]:
+    """The percentage that holds of all outcomes, and of each kind."""
+    kinds: dict[str, list[bool]] = {"all": []}
+    for kind, holds in outcomes:
+        kinds["all"].append(holds)
+        kinds.setdefault(kind, []).append(holds)
+    return {kind: percent(sum(held), len(held)) for kind, held in kinds.items()}

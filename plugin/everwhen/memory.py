@@ -97,6 +97,11 @@ class Memory:
         """The name of this memory's scope."""
         return self._scope
 
+    @property
+    def timezone(self) -> str | None:
+        """The name of the zone in which days are counted, if one was given."""
+        return str(self._clock.zone) if self._clock.zone else None
+
     def scoped(self, name: str, *, timezone: str | None = None) -> Self:
         """Another scope of the same store, in this zone or another. It is cheap, and needs no closing."""
         view = copy.copy(self)
@@ -391,7 +396,8 @@ class Memory:
         """This scope's events, oldest first.
 
         `current` leaves out replaced revisions, and `last` keeps only the newest so many. A `key`
-        is looked up within `session`. Tombstones are listed only when `kind` asks for them.
+        is looked up within `session`. Tombstones are listed only when `kind` asks for them;
+        with a `key`, there is one if that key was forgotten.
         """
         return self._store.journal(self._scope).events(kind, session, key, current, last)
 

@@ -23,7 +23,7 @@ from everwhen.log.journal import Journal
 from everwhen.log.verify import verify_log
 from everwhen.model.errors import EmbedderError, InvalidArgumentError, StoreError
 from everwhen.model.results import Stats, Verification
-from everwhen.model.times import Clock, now_micros
+from everwhen.model.times import Clock
 from everwhen.recall.reader import Reader, Settings
 
 
@@ -129,10 +129,10 @@ class Store:
         """Count what a scope holds."""
         space = self._projections.space()
         live: dict[str, int] = {}
-        erased = vectors = pending = 0
+        erased = vectors = pending = documents = 0
         with self.log.read(scope) as rows:
             if rows is not None:
-                live, erased = rows.count_live()
+                (live, erased), documents = rows.count_live(), rows.count_documents()
                 if space:
                     vectors = derived.count_encodings(rows, space.id)
                     pending = max(rows.scope.seq - derived.position(rows, space.job), 0)
@@ -142,8 +142,8 @@ class Store:
             scope=scope,
             events=sum(count for kind, count in live.items() if kind != "tombstone"),
             messages=live.get("message", 0),
-            documents=len(self.journal(scope).events("document", None, None, True, None)),
-            facts=len(self.reader.facts(scope, None, None, None, now_micros())),
+            documents=documents,
+            facts=self.reader.count_facts(scope),
             erased=erased,
             vectors=vectors,
             pending=pending,

@@ -6,9 +6,9 @@ import re
 import pytest
 from typer.testing import CliRunner
 
-from everwhen_evals import facts
 from everwhen_evals.cli import app
 from everwhen_evals.data import longmemeval
+from everwhen_evals.facts import rules_sample as facts
 
 
 def held_out(text):
@@ -25,7 +25,6 @@ def test_wrong_and_unlabelled_facts_and_missed_statements_all_count():
     ]
     labels = {
         "draw": {"seed": 1, "messages": 4, "left_out": {}, "last": {}},
-        "earlier_draws": [],
         "facts": [
             [facts.digest(right), facts.digest("lives_in=Porto"), True],
             [facts.digest(wrong), facts.digest("likes=Helvetica"), False],

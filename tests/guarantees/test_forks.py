@@ -70,12 +70,10 @@ memory.close()
 def test_a_child_neither_releases_nor_keeps_its_parents_locks(folder):
     script = """
 def is_owned():
-    with Memory(sys.argv[1], embedder=None) as other:
-        try:
-            other.compact()
-        except StoreError:
-            return True
-    return False
+    from pathlib import Path
+    from everwhen.process.locks import try_lock
+    lock = try_lock(Path(sys.argv[1]) / "chroma.lock")
+    return lock is None or lock.release()
 
 memory = Memory(sys.argv[1], embedder=WordEmbedder())
 memory.add("something")

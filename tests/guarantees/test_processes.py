@@ -4,9 +4,7 @@ import asyncio
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-import pytest
-
-from everwhen import Memory, StoreError
+from everwhen import Memory
 from tests.doubles import WordEmbedder
 from tests.guarantees.inspection import encoded, in_chroma, texts, turns
 from tests.guarantees.processes import PATIENCE, elsewhere, start_together, together, wait_until
@@ -102,9 +100,11 @@ def test_another_process_takes_chroma_over_when_its_owner_dies(folder, embedder)
         owner.add("first")
         owner.flush()
         heir.add("second")
-        for refused in (heir.compact, heir.rebuild):
-            with pytest.raises(StoreError, match="owns the vector index"):
-                refused()
+        generation = folder / "chroma" / "generation"
+        for done_by_the_owner in (heir.compact, heir.rebuild):
+            before = generation.read_text()
+            done_by_the_owner()
+            assert generation.read_text() != before
 
         owner.kill()
         heir.add("third")

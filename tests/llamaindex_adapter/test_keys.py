@@ -39,7 +39,6 @@ def test_a_message_forgotten_under_a_short_key_stays_forgotten(alice, chat):
     assert logged(alice) == ["Noted."]
 
 
-@pytest.mark.xfail(reason="Memory.events does not yet find a forgotten key.")
 def test_a_session_forgotten_under_short_keys_stays_forgotten(alice, chat):
     alice.add(ONE, session="chat", key=SHORT_KEY)
     alice.forget_session("chat")

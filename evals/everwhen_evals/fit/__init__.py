@@ -1,4 +1,4 @@
-"""`everwhen eval fit`: fit the ranking weights on the dev splits, and ablate each signal."""
+"""`everwhen eval fit`: fit the ranking weights and the gate on the dev splits, and ablate each signal."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -12,6 +12,7 @@ from everwhen import LocalEmbedder
 from everwhen_evals import metrics, options
 from everwhen_evals.data import formats
 from everwhen_evals.data.cases import select, session_of
+from everwhen_evals.fit import gate
 from everwhen_evals.fit.examples import PROFILES, Asked, collect
 from everwhen_evals.fit.listwise import Example, Floats, fit
 from everwhen_evals.report import Report, check_writable, percent, write_text
@@ -37,7 +38,7 @@ def command(
     out: options.Out = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Fit the ranking weights on the dev splits of LongMemEval and LoCoMo."""
+    """Fit the ranking weights and the gate on the dev splits."""
     given = {"longmemeval": longmemeval, "locomo": locomo}
     report = Report("fit", {**given, "limit": limit, "jobs": jobs}, out=out, as_json=as_json)
     check_writable(weights)
@@ -47,9 +48,11 @@ def command(
     }
     LocalEmbedder().embed(["Fail now if the model can't be had."])
     asked: dict[str, dict[str, list[Asked]]] = {profile: {} for profile in PROFILES}
+    measured = list(gate.of_bundled_data(limit))
     for name, path in paths.items():
         cases = select(formats.read(path), "dev", limit)
-        for by_profile in progress(in_order(collect, cases, jobs), name):
+        for by_profile, some in progress(in_order(collect, enumerate(cases), jobs), name):
+            measured += some
             for profile, questions in by_profile.items():
                 asked[profile].setdefault(name, []).extend(q for q in questions if q.turns)
     fitted = {profile: _fit(sets, _signals(sets)) for profile, sets in asked.items()}
@@ -59,7 +62,7 @@ def command(
         for name in progress(signals, "Ablation")
     }
     results = {
-        "weights": {profile: found for profile, (found, _) in fitted.items()},
+        "weights": {profile: found for profile, (found, _) in fitted.items()} | gate.fit(measured),
         "dev": {profile: scores for profile, (_, scores) in fitted.items()},
         "without": without,
     }

@@ -4,9 +4,10 @@ import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from everwhen import Embedder, Hit, Memory
+from everwhen import Hit, Memory
 from everwhen_evals.data.cases import Case, Question, remember
-from everwhen_evals.encoder import HistoryCachingEmbedder, cached_embedder
+from everwhen_evals.encoder import embedders
+from everwhen_evals.fit import gate
 
 # How many hits to ask for: the whole shortlist when tokens are matched, else every candidate.
 PROFILES = {"words": 600, "vectors": 600, "tokens": 40}
@@ -22,25 +23,24 @@ class Asked:
     signals: list[dict[str, float]]
 
 
-def collect(case: Case) -> dict[str, list[Asked]]:
+def collect(numbered: tuple[int, Case]) -> tuple[dict[str, list[Asked]], list[gate.Measured]]:
     """Ask a case's questions once for each profile. With weights of one, signals are raw."""
-    embedders: dict[str, Embedder | None] = {
-        "words": None,
-        "vectors": HistoryCachingEmbedder(),  # Like a user's own, it gives no token states.
-        "tokens": cached_embedder(),
-    }
-    asked = {}
+    (number, case), asked = numbered, {}
+    measured: list[gate.Measured] = []
     turns: dict[str, str] = {}
     with tempfile.TemporaryDirectory(prefix="everwhen-", ignore_cleanup_errors=True) as folder:
         for profile, k in PROFILES.items():
-            with Memory(folder, embedder=embedders[profile], weights={"*": 1}) as memory:
+            with Memory(folder, embedder=embedders()[profile], weights={"*": 1}) as memory:
                 turns = turns or remember(memory, case.sessions)
                 memory.flush()
                 asked[profile] = [
                     _asked(question, memory.recall(question.text, k=k, now=question.now), turns)
                     for question in case.questions
                 ]
-    return asked
+            if len(case.questions) == 1:  # One person's history, and not a chat between two.
+                with Memory(folder, embedder=embedders()[profile]) as memory:
+                    measured += gate.of_haystack(memory, profile, case, number)
+    return asked, measured
 
 
 def _asked(question: Question, hits: list[Hit], turns: Mapping[str, str]) -> Asked:

@@ -4,6 +4,7 @@ import logging
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 
 from everwhen.index.embedding.embedders import Encoder
 from everwhen.index.embedding.local_embedder import LocalEmbedder
@@ -12,7 +13,7 @@ from everwhen.index.jobs.chroma_job import ChromaJob
 from everwhen.index.jobs.encoding_job import EncodingJob
 from everwhen.index.jobs.expiry_job import ExpiryJob
 from everwhen.index.jobs.reading_job import ReadingJob
-from everwhen.index.jobs.runner import Job
+from everwhen.index.jobs.runner import Express, Job
 from everwhen.index.jobs.segment_job import SegmentJob
 from everwhen.index.jobs.worker import Worker
 from everwhen.index.scope.loaded_scopes import LoadedScopes
@@ -21,12 +22,9 @@ from everwhen.index.vectors.chroma import Chroma, ChromaFailedError
 from everwhen.index.vectors.chroma_embedded import EmbeddedChroma
 from everwhen.index.vectors.chroma_server import ChromaServer
 from everwhen.index.vectors.vector_table import ExactScan, VectorIndex
-from everwhen.log import derived
 from everwhen.log.chain import Row, Scope
 from everwhen.log.event_log import EventLog, ScopeRows
 from everwhen.model.errors import EmbedderError, StoreError
-
-_SMALL_BACKLOG = 32
 
 _logger = logging.getLogger("everwhen")
 
@@ -63,6 +61,8 @@ class Projections:
         }
         if self.encoding is not None:
             self.jobs |= {"encoder": self.encoding, "chroma": self.chroma}
+        if leader is not None:  # Only the local model is free, and so may now and then run twice.
+            self.jobs["express"] = Express(log, leader, partial(self._tell, "encoder"))
         self._workers: dict[str, Worker] = {}
         self._starting = threading.Lock()
         self._started = False
@@ -79,17 +79,17 @@ class Projections:
     def wrote(self, scope: Scope) -> None:
         """Have a scope's new events encoded and read."""
         self.start()
-        reads_alone = self.reading is not None and not self.reading.rides_along
-        for name in ("encoder", "statements") if reads_alone else ("encoder",):
-            if worker := self._workers.get(name):
-                worker.tell(scope.id, scope.seq)
+        self._tell("express" if "express" in self.jobs else "encoder", scope.id, scope.seq)
+        if self.reading is not None and not self.reading.rides_along:
+            self._tell("statements", scope.id, scope.seq)
 
     @contextmanager
-    def open(self, name: str, *, patient: bool) -> Iterator[ScopeIndex | None]:
+    def open(self, name: str, *, patient: bool, past: bool = False) -> Iterator[ScopeIndex | None]:
         """A scope's index, locked and up to date, or None if nothing was written to it.
 
         A script that adds a message and asks at once gives the workers no time. So the local model
         first works off a small backlog: before a scope's first answer here, and if `patient` always.
+        Earlier versions of documents are there only for a caller who asks for the `past`.
         """
         if (scope := self.log.scope(name)) is None:
             yield None
@@ -98,12 +98,12 @@ class Projections:
         is_new = index is None or index.vectors is None
         if (patient or is_new) and (index is None or index.statements.position < scope.seq):
             self._work_off(scope)
-        with self.scopes.open(scope) as index:
+        with self.scopes.open(scope, past) as index:
             yield index
 
     def erasing(self, rows: ScopeRows, doomed: list[Row]) -> None:
         """Clear what is kept outside the log about events that are being erased."""
-        self.scopes.drop(rows.scope.id)
+        self.scopes.erasing(rows.scope, len(doomed))
         for job in (self.encoding, self.reading):
             if job is not None:
                 job.evict(rows, doomed)
@@ -138,22 +138,16 @@ class Projections:
                     _logger.warning("Recall goes on without Chroma until it is back. %s", error)
 
     def _work_off(self, scope: Scope) -> None:
-        jobs: list[Job] = []
-        if (
-            self.encoding
-            and self.encoding.encoder.local
-            and not self.encoding.encoder.needs_download()
-        ):
-            jobs.append(self.encoding)
-        if self.reading and self.reading.is_ready:
-            jobs.append(self.reading)
         with suppress(StoreError):
-            for job in jobs:
-                projection = job.projection
-                with self.log.database.read() as db:
-                    backlog = scope.seq - derived.position(ScopeRows(db, scope), projection)
-                if 0 < backlog <= _SMALL_BACKLOG:
-                    job.finish({scope.id: scope.seq}, patience=2)
+            job = self.encoding
+            if job and job.encoder.local and not job.encoder.needs_download():
+                job.hurry(scope)
+            if self.reading and self.reading.is_ready:
+                self.reading.hurry(scope)
+
+    def _tell(self, name: str, scope_id: int, head: int) -> None:
+        if worker := self._workers.get(name):
+            worker.tell(scope_id, head)
 
     def wipe_vectors(self, action: str) -> None:
         """Destroy all that Chroma holds, even if this Memory has no embedder to refill it."""

@@ -86,7 +86,7 @@ def restore(
             with log.write(targets[head.name], (head.uid, head.secret)) as transaction:
                 _skip_shared(transaction, head, rows)
                 for row in rows:
-                    transaction.insert(row)
+                    transaction.insert([row])
                     added += 1
                     if row.kind == "tombstone":
                         erased = read_payload(row)["erased"]

@@ -7,19 +7,21 @@ from datetime import datetime
 from itertools import islice
 from typing import Any
 
+from everwhen.ingest.batch import append_once
 from everwhen.ingest.cleaning import Cleaner
 from everwhen.ingest.messages import Stamp, is_blank, message_payload, message_payloads
-from everwhen.ingest.tool_results import LOOK_BACK, mark_results, unmarked
+from everwhen.ingest.tool_results import LOOK_BACK, mark_results
 from everwhen.log import chain
 from everwhen.log.chain import Payload, Scope
 from everwhen.log.event_log import EventLog, Transaction
 from everwhen.log.journal import Journal, current_document
-from everwhen.log.payloads import full_payload, read_payload, to_event
+from everwhen.log.payloads import full_payload, to_event
 from everwhen.model import checks, limits
 from everwhen.model.errors import InvalidArgumentError
 from everwhen.model.events import Event
 from everwhen.model.results import Fact
 from everwhen.model.times import Clock, When, iso_time, now_micros, to_micros
+from everwhen.process.threads import politely
 from everwhen.text.words import name_key
 
 
@@ -58,8 +60,7 @@ class Writer:
         session = checks.optional_name(session, "session")
         payload = message_payload(message, self._cleaner, session, self._stamp(at))
         payload |= self._expiry(expires)
-        with self._transaction() as transaction:
-            return _append_once(transaction, "message", payload)
+        return self._append_once("message", [payload])[0]
 
     def add_messages(
         self,
@@ -77,8 +78,7 @@ class Writer:
             return []
         journal = Journal(self._log, self._scope)
         mark_results(payloads, lambda: journal.events("message", session, None, False, LOOK_BACK))
-        with self._transaction() as transaction:
-            events = [_append_once(transaction, "message", payload) for payload in payloads]
+        events = self._append_once("message", payloads)
         return [event for event in events if event.kind == "message"]
 
     def add_document(
@@ -132,8 +132,7 @@ class Writer:
             "text": self.cleaned(checks.string(text or "", "text")).strip(),
             **self._expiry(expires),
         }
-        with self._transaction() as transaction:
-            return _append_once(transaction, "item", payload)
+        return self._append_once("item", [payload])[0]
 
     def state(
         self,
@@ -230,7 +229,7 @@ class Writer:
         # Plain text is measured first, so that a refusal does not wait for redaction.
         contents = (one.get("content") for one in listed if isinstance(one, Mapping))
         _check_batch(len(listed), sum(len(one) for one in contents if isinstance(one, str)))
-        for number, message in enumerate(listed):
+        for number, message in enumerate(politely(listed)):
             try:
                 found = message_payloads(message, self._cleaner, session, default_at)
             except InvalidArgumentError as error:
@@ -264,6 +263,13 @@ class Writer:
         moment = self._clock.micros(expires, "expires")
         return {} if moment is None else {"expires": iso_time(moment)}
 
+    def _append_once(self, kind: str, payloads: list[Payload]) -> list[Event]:
+        events, appended, scope = append_once(self._log, self._scope, kind, payloads)
+        if appended:
+            self.written += appended
+            self._wrote(scope)
+        return events
+
     def _append(self, kind: str, payload: Payload) -> Event:
         with self._transaction() as transaction:
             return to_event(transaction.append(kind, payload), payload)
@@ -284,22 +290,3 @@ def _check_batch(messages: int, characters: int) -> None:
             f"A batch holds at most {limits.BATCH_MESSAGES:,} messages and "
             f"{limits.BATCH_CHARACTERS:,} characters. Split it; nothing was written."
         )
-
-
-def _append_once(transaction: Transaction, kind: str, payload: Payload) -> Event:
-    """Append, unless the key already has this content or was forgotten."""
-    if "key" in payload:
-        tag = chain.key_tag(transaction.scope.secret, kind, payload.get("session"), payload["key"])
-        for row in transaction.where(key_tag=tag, last=1):
-            if row.payload is None:
-                return to_event(row._replace(kind="tombstone"), {"erased": [row.seq]})
-            stored = read_payload(row)
-            if _content(stored, kind) == _content(payload, kind):
-                return to_event(row, stored)
-    return to_event(transaction.append(kind, payload), payload)
-
-
-def _content(payload: Payload, kind: str) -> object:
-    """A retry has another time but the same content. In an item, even 1 and True differ."""
-    timeless = unmarked(payload) | {"at": None}
-    return chain.encode_payload(timeless) if kind == "item" else timeless | {"expires": None}

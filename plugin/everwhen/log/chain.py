@@ -4,9 +4,11 @@ import hashlib
 import hmac
 import json
 import secrets
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 Payload = dict[str, Any]
+Tags = tuple[bytes | None, bytes | None]
 
 # Ids are letters alone, so that every citation is estimated at the same number of tokens.
 _LETTERS = bytes(ord("a") + byte % 26 for byte in range(256))
@@ -44,15 +46,33 @@ class Row(NamedTuple):
     payload: bytes | None
 
 
-def seal(scope: Scope, kind: str, payload: Payload, recorded_at: int) -> Row:
-    """Make the row that follows the scope's head."""
+def draft(kind: str, payload: Payload) -> Row:
+    """All of a row that needs neither its scope nor its place, and so no lock."""
     random = secrets.token_bytes(26)
     salt, event_id = random[:16], random[16:].translate(_LETTERS).decode()
     body = encode_payload(payload)
-    digest = payload_digest(salt, body)
-    row = Row(scope.seq + 1, event_id, kind, recorded_at, digest, b"", None, None, salt, body)
-    session, key = tags(scope.secret, kind, payload)
-    return row._replace(hash=link(scope.hash, row), session_tag=session, key_tag=key)
+    return Row(0, event_id, kind, 0, payload_digest(salt, body), b"", None, None, salt, body)
+
+
+def seal(drafts: Iterable[tuple[Row, Tags]], scope: Scope, recorded_at: int) -> list[Row]:
+    """Make the rows that follow the scope's head."""
+    rows, previous = [], scope.hash
+    for seq, (row, filed) in enumerate(drafts, scope.seq + 1):
+        previous = _link(previous, row.digest, seq, row.id, row.kind, recorded_at)
+        rows.append(
+            Row(
+                seq,
+                row.id,
+                row.kind,
+                recorded_at,
+                row.digest,
+                previous,
+                *filed,
+                row.salt,
+                row.payload,
+            )
+        )
+    return rows
 
 
 def genesis(uid: str) -> bytes:
@@ -62,8 +82,11 @@ def genesis(uid: str) -> bytes:
 
 def link(previous: bytes, row: Row) -> bytes:
     """The hash of `row` when it follows `previous`."""
-    fields = f"{row.seq} {row.id} {row.kind} {row.recorded_at}".encode()
-    return hashlib.sha256(previous + row.digest + fields).digest()
+    return _link(previous, row.digest, row.seq, row.id, row.kind, row.recorded_at)
+
+
+def _link(previous: bytes, digest: bytes, seq: int, id_: str, kind: str, recorded_at: int) -> bytes:
+    return hashlib.sha256(previous + digest + f"{seq} {id_} {kind} {recorded_at}".encode()).digest()
 
 
 def payload_digest(salt: bytes, body: bytes) -> bytes:
@@ -81,7 +104,7 @@ def encode_payload(payload: Payload) -> bytes:
         return text.encode(errors="backslashreplace")
 
 
-def tags(secret: bytes, kind: str, payload: Payload) -> tuple[bytes | None, bytes | None]:
+def tags(secret: bytes, kind: str, payload: Payload) -> Tags:
     """What an event is looked up by: its session or source, and the key its revisions share."""
     if kind == "document":
         return source_tag(secret, payload["source"]), _tag(secret, kind, payload["document"])

@@ -12,14 +12,17 @@ class Connection(Protocol):
     def rows(self, sql: str, parameters: Sequence[object] = ()) -> list[tuple[Any, ...]]:
         """Run one statement and return whatever rows it gives."""
 
+    def run(self, sql: str, parameters: Sequence[object] = ()) -> None:
+        """Run one statement whose result is not needed. It may wait to go with the next."""
+
+    def changes(self, sql: str, parameters: Sequence[object]) -> int:
+        """Run one statement and return how many rows it changed."""
+
     def many(self, sql: str, parameters: Iterable[Sequence[object]]) -> None:
         """Run one statement for each set of parameters."""
 
-    def lock(self, key: bytes) -> None:
-        """Keep out, until this transaction ends, every writer that locks the same key."""
-
     def lock_all(self) -> None:
-        """Keep out, until this transaction ends, every writer that locks any key."""
+        """Keep out, until this transaction ends, every writer that has a key."""
 
 
 class Database(Protocol):
@@ -31,8 +34,8 @@ class Database(Protocol):
     def read(self, *, snapshot: bool = False) -> AbstractContextManager[Connection]:
         """A connection to read from; with `snapshot`, all its reads see one moment."""
 
-    def write(self) -> AbstractContextManager[Connection]:
-        """A transaction that is durable once the block ends."""
+    def write(self, key: bytes | None = None) -> AbstractContextManager[Connection]:
+        """A transaction that is durable once the block ends. It keeps out others with its key."""
 
     def lease(self, job: str, scope: int) -> AbstractContextManager[bool]:
         """Try to become the one worker, in any process, that does `job` for a scope."""

@@ -4,6 +4,7 @@ All of it can be made again, and all of it is erased with the events that it cam
 """
 
 from collections.abc import Iterator, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 from everwhen.log.database import Connection, marks
@@ -12,16 +13,22 @@ from everwhen.log.event_log import ScopeRows
 BLOCK = 2048  # Events in a segment.
 DISTILLER = "distiller"
 
+_PIECES = 16
+_NO_ENCODING = "encodings SET digest = NULL, body = NULL, same_as = NULL"
 _RUN = "WHERE scope = ? AND seq > ? AND seq <= ?"
 
 
 class StoredEncoding(NamedTuple):
-    """The encoder's output for one part of an event. `digest` covers its text and `body`."""
+    """The encoder's output for one part of an event. `digest` covers its text and `body`.
+
+    `origin` is the event and part that hold the body, if an earlier version of a document does.
+    """
 
     seq: int
     part: int
     digest: bytes
     body: bytes
+    origin: tuple[int, int] | None = None
 
 
 def position(rows: ScopeRows, projection: str) -> int:
@@ -33,7 +40,7 @@ def position(rows: ScopeRows, projection: str) -> int:
 
 def set_position(rows: ScopeRows, projection: str, seq: int) -> None:
     """Record how far a projection has read."""
-    rows.db.rows(
+    rows.db.run(
         "INSERT INTO progress VALUES (?, ?, ?) "
         "ON CONFLICT (scope, projection) DO UPDATE SET position = excluded.position",
         (rows.scope.id, projection, seq),
@@ -42,7 +49,7 @@ def set_position(rows: ScopeRows, projection: str, seq: int) -> None:
 
 def rewind_followers(rows: ScopeRows, leader: str, seq: int) -> None:
     """Send back each projection whose name ends in its leader's."""
-    rows.db.rows(
+    rows.db.run(
         "UPDATE progress SET position = ? WHERE scope = ? AND projection LIKE ? AND position > ?",
         (seq, rows.scope.id, f"% {leader}", seq),
     )
@@ -66,37 +73,42 @@ def expiring(db: Connection, moment: int) -> dict[int, int]:
     return dict(db.rows(sql, (moment,)))
 
 
-def block_of(seq: int) -> int:
-    """The segment that holds an event."""
-    return (seq - 1) // BLOCK
+def piece_size() -> int:
+    """The events in a piece. A block that is not full yet is saved piece by piece."""
+    return BLOCK // _PIECES or BLOCK
 
 
-def segment(rows: ScopeRows, block: int) -> bytes | None:
-    """The saved analysis of a block."""
+def segment(rows: ScopeRows, after: int, through: int) -> bytes | None:
+    """The saved analysis of a block or a piece."""
     sql = "SELECT body FROM segments WHERE scope = ? AND block = ? AND body IS NOT NULL"
-    found = rows.db.rows(sql, (rows.scope.id, block))
+    found = rows.db.rows(sql, (rows.scope.id, _segment_number(after, through - after)))
     return found[0][0] if found else None
 
 
-def save_segment(rows: ScopeRows, block: int, body: bytes) -> None:
-    """Keep the analysis of a block, in place of any other."""
-    _wipe_segments(rows, [block])
-    rows.db.rows("INSERT INTO segments VALUES (?, ?, ?)", (rows.scope.id, block, body))
+def save_segment(rows: ScopeRows, after: int, through: int, body: bytes) -> None:
+    """Keep the analysis of a block or a piece, in place of any other and of its own pieces."""
+    number, pieces = _segment_number(after, through - after), range(after, through, piece_size())
+    _wipe_segments(rows, {number, *(_segment_number(start, piece_size()) for start in pieces)})
+    rows.db.run("INSERT INTO segments VALUES (?, ?, ?)", (rows.scope.id, number, body))
 
 
 def encodings(
-    rows: ScopeRows, space: int, after: int, through: int
+    rows: ScopeRows, space: int, after: int, through: int, without: Sequence[int] = ()
 ) -> Iterator[tuple[int, StoredEncoding]]:
-    """The encodings of a run of events, each with its row id."""
+    """The encodings of a run of events, `without` some, each with the id of its body's row."""
     sql = (
-        "SELECT id, seq, part, digest, body FROM encodings "
-        "WHERE scope = ? AND seq > ? AND seq <= ? AND space = ? AND body IS NOT NULL "
-        "ORDER BY seq, part"
+        "SELECT COALESCE(o.id, e.id), e.seq, e.part, e.digest, COALESCE(e.body, o.body), o.seq, "
+        "o.part FROM encodings e LEFT JOIN encodings o ON o.id = e.same_as "
+        "WHERE e.scope = ? AND e.seq > ? AND e.seq <= ? AND e.space = ? "
+        f"{f'AND e.seq NOT IN ({marks(without)})' if without else ''} "
+        "AND (e.body IS NOT NULL OR o.body IS NOT NULL)"
     )
     for start in range(after, through, BLOCK):
-        end = min(start + BLOCK, through)
-        for row_id, *fields in rows.db.rows(sql, (rows.scope.id, start, end, space)):
-            yield row_id, StoredEncoding._make(fields)
+        found = rows.db.rows(
+            sql, (rows.scope.id, start, min(start + BLOCK, through), space, *without)
+        )
+        for row_id, seq, part, digest, body, first, its_part in sorted(found, key=itemgetter(1, 2)):
+            yield row_id, StoredEncoding(seq, part, digest, body, first and (first, its_part))
 
 
 def encoding_digests(rows: ScopeRows, space: int, after: int, through: int) -> list[bytes]:
@@ -112,19 +124,40 @@ def encoding_bodies(db: Connection, row_ids: Sequence[int]) -> dict[int, bytes]:
 
 
 def save_encodings(
-    rows: ScopeRows, space: int, after: int, through: int, made: Sequence[StoredEncoding]
+    rows: ScopeRows,
+    space: int,
+    after: int,
+    through: int,
+    made: Sequence[tuple[StoredEncoding, int | None]],
 ) -> set[int]:
-    """Replace the encodings of a run of events. Return those erased meanwhile, and so skipped."""
+    """Replace the encodings of a run of events. Return those erased meanwhile, and so skipped.
+
+    Each comes with the id of the row that already holds its body, if one does.
+    """
     bounds = (rows.scope.id, after, through)
-    rows.db.rows(
-        f"UPDATE encodings SET digest = NULL, body = NULL {_RUN} AND space = ?", (*bounds, space)
-    )
+    rows.db.run(f"UPDATE {_NO_ENCODING} {_RUN} AND space = ?", (*bounds, space))
     erased = _erased(rows, bounds)
     rows.db.many(
-        "INSERT INTO encodings (scope, space, seq, part, digest, body) VALUES (?, ?, ?, ?, ?, ?)",
-        [(rows.scope.id, space, *one) for one in made if one.seq not in erased],
+        "INSERT INTO encodings (scope, space, seq, part, digest, body, same_as) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?)",
+        [
+            (rows.scope.id, space, *one[:3], None if same_as else one.body, same_as)
+            for one, same_as in made
+            if one.seq not in erased
+        ],
     )
     return erased
+
+
+def backlog(rows: ScopeRows, projection: str) -> tuple[int, int]:
+    """How many events a projection has yet to read, and the bytes of the documents among them."""
+    sql = (
+        "SELECT p.done, (SELECT SUM(LENGTH(payload)) FROM events WHERE scope = ? AND seq > p.done "
+        "AND kind = 'document' AND kind <> 'message') FROM (SELECT COALESCE(MAX(position), 0) "
+        "AS done FROM progress WHERE scope = ? AND projection = ?) p"
+    )
+    [(done, size)] = rows.db.rows(sql, (rows.scope.id, rows.scope.id, projection))
+    return rows.scope.seq - done, size or 0
 
 
 def outer_encodings(rows: ScopeRows, space: int, through: int) -> list[StoredEncoding]:
@@ -135,7 +168,7 @@ def outer_encodings(rows: ScopeRows, space: int, through: int) -> list[StoredEnc
     )
     values = (rows.scope.id, through, space)
     found = (row for order in ("ASC", "DESC") for row in rows.db.rows(sql.format(order), values))
-    return list(map(StoredEncoding._make, found))
+    return [StoredEncoding(*row) for row in found]
 
 
 def parts_of(rows: ScopeRows, space: int, seq: int) -> list[int]:
@@ -162,7 +195,7 @@ def statements(rows: ScopeRows, after: int, through: int) -> list[tuple[int, byt
 def save_statements(rows: ScopeRows, after: int, through: int, read: dict[int, bytes]) -> set[int]:
     """Replace what was read from a run of events. Return those erased meanwhile, and so skipped."""
     bounds = (rows.scope.id, after, through)
-    rows.db.rows(f"UPDATE statements SET body = NULL {_RUN}", bounds)
+    rows.db.run(f"UPDATE statements SET body = NULL {_RUN}", bounds)
     erased = _erased(rows, bounds)
     rows.db.many(
         "INSERT INTO statements VALUES (?, ?, ?)",
@@ -173,9 +206,11 @@ def save_statements(rows: ScopeRows, after: int, through: int, read: dict[int, b
 
 def wipe(rows: ScopeRows, seqs: Sequence[int]) -> None:
     """Destroy all that was derived from these events."""
-    _wipe_segments(rows, sorted({block_of(seq) for seq in seqs}))
+    _wipe_segments(
+        rows, {_segment_number(seq - 1, size) for seq in seqs for size in (BLOCK, piece_size())}
+    )
     events = [(rows.scope.id, seq) for seq in seqs]
-    for wiping in ("encodings SET digest = NULL, body = NULL", "statements SET body = NULL"):
+    for wiping in (_NO_ENCODING, "statements SET body = NULL"):
         rows.db.many(f"UPDATE {wiping} WHERE scope = ? AND seq = ?", events)
 
 
@@ -190,8 +225,9 @@ def start_over(db: Connection) -> None:
 def drop_wiped(db: Connection) -> None:
     """Delete the emptied rows. A vacuum must follow."""
     db.lock_all()
-    for table in ("segments", "encodings", "statements"):
+    for table in ("segments", "statements"):
         db.rows(f"DELETE FROM {table} WHERE body IS NULL")
+    db.rows("DELETE FROM encodings WHERE body IS NULL AND same_as IS NULL")
 
 
 def _erased(rows: ScopeRows, bounds: tuple[int, int, int]) -> set[int]:
@@ -199,8 +235,13 @@ def _erased(rows: ScopeRows, bounds: tuple[int, int, int]) -> set[int]:
     return {seq for (seq,) in rows.db.rows(sql, bounds)}
 
 
-def _wipe_segments(rows: ScopeRows, blocks: Sequence[int]) -> None:
+def _segment_number(after: int, size: int) -> int:
+    """Blocks count up from 0, and pieces down from -1."""
+    return after // size if size == BLOCK else -1 - after // size
+
+
+def _wipe_segments(rows: ScopeRows, blocks: set[int]) -> None:
     rows.db.many(
         "UPDATE segments SET body = NULL WHERE scope = ? AND block = ?",
-        [(rows.scope.id, block) for block in blocks],
+        [(rows.scope.id, block) for block in sorted(blocks)],
     )

@@ -5,15 +5,15 @@ import json
 import os
 import secrets
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from everwhen.log import chain
-from everwhen.log.chain import Payload, Row, Scope
+from everwhen.log.chain import Payload, Row, Scope, Tags
 from everwhen.log.database import Connection, Database, marks
 from everwhen.log.sqlite import SqliteDatabase
-from everwhen.model.errors import InvalidArgumentError
+from everwhen.model.errors import InvalidArgumentError, StoreError
 from everwhen.model.times import now_micros, parse_time
 
 _SCOPES = (
@@ -21,8 +21,15 @@ _SCOPES = (
     "FROM scopes s JOIN names n ON n.scope = s.id"
 )
 _ROWS = f"SELECT {', '.join(Row._fields)} FROM events WHERE scope = ?"
-_INSERT = f"INSERT INTO events (scope, {', '.join(Row._fields)}) VALUES (?, {marks(Row._fields)})"
+_INSERT = f"INSERT INTO events (scope, {', '.join(Row._fields)}) VALUES"
+_VALUES = f"(?,{marks(Row._fields)})"
+_ROWS_A_STATEMENT = 2000
+_KEYS_A_STATEMENT = 20_000
 _PAGE = 500
+
+
+class IdTakenError(StoreError):
+    """An event's random id is that of another."""
 
 
 class ScopeRows:
@@ -32,10 +39,14 @@ class ScopeRows:
         self.db = db
         self.scope = scope
 
-    def where(self, *, last: int | None = None, **equal: object) -> list[Row]:
+    def where(
+        self, *, last: int | None = None, before: int | None = None, **equal: object
+    ) -> list[Row]:
         """The rows whose columns have these values, oldest first; `last` keeps the newest."""
         tests = (_of_kind(v) if name == "kind" else f" AND {name} = ?" for name, v in equal.items())
         sql, values = _ROWS + "".join(tests), [self.scope.id, *equal.values()]
+        if before is not None:
+            sql, values = f"{sql} AND seq < ?", [*values, before]
         if last is None:
             found = self.db.rows(f"{sql} ORDER BY seq", values)
         else:
@@ -52,6 +63,19 @@ class ScopeRows:
             for row in self.db.rows(f"{_ROWS} AND seq IN ({marks(page)})", [self.scope.id, *page])
         ]
 
+    def latest(self, key_tags: Sequence[bytes]) -> dict[bytes | None, Row]:
+        """The newest row of each of these keys."""
+        if len(key_tags) == 1:
+            return {row.key_tag: row for row in self.where(key_tag=key_tags[0], last=1)}
+        found = []
+        for start in range(0, len(key_tags), _KEYS_A_STATEMENT):
+            some = key_tags[start : start + _KEYS_A_STATEMENT]
+            newest = f"SELECT MAX(seq) FROM events WHERE scope = ? AND key_tag IN ({marks(some)}) GROUP BY key_tag"
+            found += self.db.rows(
+                f"{_ROWS} AND seq IN ({newest})", [self.scope.id, self.scope.id, *some]
+            )
+        return {row.key_tag: row for row in map(Row._make, found)}
+
     def between(self, after: int, through: int, kind: str | None = None) -> list[Row]:
         """The rows after one sequence number, up to and including another."""
         sql, values = f"{_ROWS} AND seq > ? AND seq <= ?", [self.scope.id, after, through, kind]
@@ -63,6 +87,11 @@ class ScopeRows:
         sql = "SELECT kind, COUNT(salt), COUNT(*) FROM events WHERE scope = ? GROUP BY kind"
         found = self.db.rows(sql, (self.scope.id,))
         return {kind: live for kind, live, _ in found}, sum(all_ - live for _, live, all_ in found)
+
+    def count_documents(self) -> int:
+        """How many documents there are, whatever their versions."""
+        sql = f"SELECT COUNT(DISTINCT key_tag) FROM events WHERE scope = ?{_of_kind('document')}"
+        return int(self.db.rows(sql, (self.scope.id, "document"))[0][0])
 
     def __iter__(self) -> Iterator[Row]:
         """Every stored row, a page at a time, whatever the head says."""
@@ -85,16 +114,37 @@ class Transaction(ScopeRows):
 
     def append(self, kind: str, payload: Payload) -> Row:
         """Add an event at the head."""
-        row = chain.seal(self.scope, kind, payload, self.recorded_at)
-        while not self._insert(row, " ON CONFLICT (scope, id) DO NOTHING RETURNING seq"):
-            row = chain.seal(self.scope, kind, payload, self.recorded_at)  # Its id was taken.
-        self._advance(row)
-        return row
+        filed = chain.tags(self.scope.secret, kind, payload)
+        while True:
+            with suppress(IdTakenError):
+                return self.append_all([(chain.draft(kind, payload), filed)])[0]
 
-    def insert(self, row: Row) -> None:
-        """Add a row that is already sealed."""
-        self._insert(row)
-        self._advance(row)
+    def append_all(self, drafts: Sequence[tuple[Row, Tags]]) -> list[Row]:
+        """Add events at the head. If several are refused for an id, the transaction must be too."""
+        rows = chain.seal(drafts, self.scope, self.recorded_at)
+        self.insert(rows)
+        return rows
+
+    def insert(self, rows: Sequence[Row]) -> None:
+        """Add rows that are already sealed. Many to a statement, as each costs a round trip."""
+        for start in range(0, len(rows), _ROWS_A_STATEMENT):
+            some = rows[start : start + _ROWS_A_STATEMENT]
+            sql = f"{_INSERT} {','.join([_VALUES] * len(some))} ON CONFLICT (scope, id) DO NOTHING"
+            if self.db.changes(sql, [v for row in some for v in (self.scope.id, *row)]) < len(some):
+                raise IdTakenError(
+                    f"The id of event {some[0].seq}, or of one just after it, is taken."
+                )
+            last = some[-1]
+            self.scope = self.scope._replace(
+                seq=last.seq, hash=last.hash, recorded_at=last.recorded_at
+            )
+        expiries = [
+            (self.scope.id, row.seq, at) for row in rows if (at := expiry_of(row)) is not None
+        ]
+        if expiries:
+            self.db.many("INSERT INTO expiries VALUES (?, ?, ?)", expiries)
+            moments = [*(at for _, _, at in expiries), self.scope.expires]
+            self.scope = self.scope._replace(expires=min(at for at in moments if at is not None))
 
     def forget_name(self) -> None:
         """Erase the scope's name, its secret and every keyed digest made with it."""
@@ -103,19 +153,6 @@ class Transaction(ScopeRows):
         self.db.rows(
             "UPDATE names SET name_hash = NULL, name = NULL, secret = NULL WHERE scope = ?", scope
         )
-
-    def _insert(self, row: Row, ending: str = "") -> bool:
-        return bool(self.db.rows(_INSERT + ending, (self.scope.id, *row)))
-
-    def _advance(self, row: Row) -> None:
-        self.scope = self.scope._replace(seq=row.seq, hash=row.hash, recorded_at=row.recorded_at)
-        if b'"expires":' in (row.payload or b"") and (
-            written := json.loads(row.payload or b"").get("expires")
-        ):
-            expires = parse_time(written, "expires")
-            self.db.rows("INSERT INTO expiries VALUES (?, ?, ?)", (self.scope.id, row.seq, expires))
-            if self.scope.expires is None or expires < self.scope.expires:
-                self.scope = self.scope._replace(expires=expires)
 
 
 class EventLog:
@@ -158,11 +195,16 @@ class EventLog:
             yield ScopeRows(db, _numbered(db, scope_id))
 
     @contextmanager
+    def rows_of(self, scope: Scope) -> Iterator[ScopeRows]:
+        """As `rows`, for a caller who does not need the scope's head read again."""
+        with self.database.read() as db:
+            yield ScopeRows(db, scope)
+
+    @contextmanager
     def write(self, name: str, origin: tuple[str, bytes] | None = None) -> Iterator[Transaction]:
         """Write to a scope, making it if need be. `origin` is a restored scope's uid and secret."""
         while True:
-            with self.database.write() as db:
-                db.lock(_name_hash(name))
+            with self.database.write(_name_hash(name)) as db:
                 if not _is_due(before := _named(db, name) or _create(db, name, origin)):
                     yield (transaction := Transaction(db, before))
                     _save_head(transaction, before)
@@ -172,8 +214,7 @@ class EventLog:
     @contextmanager
     def amend(self, name: str) -> Iterator[Transaction | None]:
         """As `write`, but None if there is no such scope: a forgotten name must not come back."""
-        with self.database.write() as db:
-            db.lock(_name_hash(name))
+        with self.database.write(_name_hash(name)) as db:
             before = _named(db, name)
             yield (transaction := Transaction(db, before) if before else None)
             if transaction and before:
@@ -182,9 +223,16 @@ class EventLog:
     @contextmanager
     def beside(self, scope: Scope) -> Iterator[ScopeRows]:
         """Write a scope's derived data while no erasure can run."""
-        with self.database.write() as db:
-            db.lock(_name_hash(scope.name or ""))
+        with self.database.write(_name_hash(scope.name or "")) as db:
             yield ScopeRows(db, _numbered(db, scope.id))
+
+
+def expiry_of(row: Row) -> int | None:
+    """When an event expires, if it does."""
+    written = b'"expires":' in (row.payload or b"") and json.loads(row.payload or b"").get(
+        "expires"
+    )
+    return parse_time(written, "expires") if written else None
 
 
 def _is_due(scope: Scope | None) -> bool:
@@ -193,7 +241,7 @@ def _is_due(scope: Scope | None) -> bool:
 
 def _save_head(transaction: Transaction, before: Scope) -> None:
     if (head := transaction.scope) != before:
-        transaction.db.rows(
+        transaction.db.run(
             "UPDATE scopes SET seq = ?, hash = ?, recorded_at = ?, epoch = ?, expires = ? "
             "WHERE id = ?",
             (head.seq, head.hash, head.recorded_at, head.epoch, head.expires, head.id),
@@ -206,14 +254,14 @@ def _open(location: object) -> Database:
             f"location must be a folder or a postgresql:// URL, not {location!r:.80}."
         )
     if isinstance(location, str) and "://" in location:
-        scheme = location.partition("://")[0]
-        if scheme not in ("postgresql", "postgres"):
+        scheme, _, rest = location.partition("://")
+        if scheme.partition("+")[0] not in ("postgresql", "postgres"):
             raise InvalidArgumentError(
                 f"everwhen has no {scheme}:// store. Name a folder or a postgresql:// URL."
             )
         from everwhen.log.postgres import PostgresDatabase
 
-        return PostgresDatabase(location)
+        return PostgresDatabase(f"postgresql://{rest}")  # SQLAlchemy's URLs also name a driver.
     if str(location).startswith(("postgresql:", "postgres:")):
         raise InvalidArgumentError("Give a postgresql:// URL as a string, with both slashes.")
     if location == ":memory:":
@@ -252,8 +300,13 @@ def _numbered(db: Connection, scope_id: int) -> Scope:
     return _scope(db.rows(f"{_SCOPES} WHERE s.id = ?", (scope_id,))[0])
 
 
+def new_origin() -> tuple[str, bytes]:
+    """A uid and a secret for a new scope."""
+    return secrets.token_hex(16), secrets.token_bytes(32)
+
+
 def _create(db: Connection, name: str, origin: tuple[str, bytes] | None) -> Scope:
-    uid, secret = origin or (secrets.token_hex(16), secrets.token_bytes(32))
+    uid, secret = origin or new_origin()
     start = chain.genesis(uid)
     [(scope_id,)] = db.rows(
         "INSERT INTO scopes (uid, seq, hash, recorded_at, epoch) VALUES (?, 0, ?, 0, 0) "

@@ -6,7 +6,7 @@ from typing import get_args
 from everwhen.log import chain
 from everwhen.log.chain import Row
 from everwhen.log.event_log import EventLog, ScopeRows
-from everwhen.log.payloads import decode
+from everwhen.log.payloads import decode, to_tombstone
 from everwhen.model import checks, limits
 from everwhen.model.errors import InvalidArgumentError
 from everwhen.model.events import Event, EventKind
@@ -46,6 +46,9 @@ class Journal:
         with self._log.read(self._scope) as rows:
             if rows is None:
                 return []
+            if kind == "tombstone" and key is not None:
+                forgotten = _matching(rows, kind, session, key, 1)
+                return [to_tombstone(row) for row in forgotten if row.payload is None]
             limit = last
             while True:  # Erased and replaced rows may crowd out the wanted ones: look further.
                 found = _matching(rows, kind, session, key, limit)

@@ -35,12 +35,14 @@ CREATE TABLE progress (
 """
 
 # `scopes.expires` is the earliest of the scope's expiries, so that a read needs no further query.
+# `encodings.same_as` is the row of an earlier version of the same document that holds the body.
 _FORMAT_2 = """
 CREATE TABLE statements (scope BIGINT NOT NULL, seq BIGINT NOT NULL, body {blob});
 CREATE INDEX statements_by_event ON statements (scope, seq);
 CREATE TABLE expiries (
     scope BIGINT NOT NULL, seq BIGINT NOT NULL, expires BIGINT NOT NULL, PRIMARY KEY (scope, seq));
 CREATE INDEX expiries_by_time ON expiries (scope, expires);
+ALTER TABLE encodings ADD COLUMN same_as BIGINT;
 ALTER TABLE scopes ADD COLUMN expires BIGINT;
 CREATE INDEX scopes_by_expiry ON scopes (expires) WHERE expires IS NOT NULL
 """

@@ -70,3 +70,8 @@ def to_event(row: Row, payload: Payload, local: bool = False) -> Event:
 def fact_text(subject: str, predicate: str, value: str) -> str:
     """A fact as a line of text."""
     return f"{subject} {predicate.replace('_', ' ')}: {value}".strip()
+
+
+def to_tombstone(row: Row) -> Event:
+    """What stands for an erased row whose key is asked for."""
+    return to_event(row._replace(kind="tombstone"), {"erased": [row.seq]})

@@ -2,16 +2,18 @@
 
 import hashlib
 import os
+import selectors
 import threading
 import time
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
 from everwhen.log.migrations import FORMAT, migrate, stored_format
 from everwhen.model.errors import InvalidArgumentError, MissingExtraError, StoreError
+from everwhen.process.locks import KeyedLocks
 
 try:
     import psycopg
@@ -23,6 +25,7 @@ except ImportError as error:
 _Raw = psycopg.Connection[tuple[Any, ...]]
 _PATIENCE_SECONDS = 15
 _MOST_CONNECTIONS = 10
+_IDLE_SECONDS = 3  # A pool gives back one unused connection in each such span.
 # Each end notices within a minute that the other's host is gone, so its locks are released.
 _KEEPALIVES = {"keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
 # ANALYZE would copy samples of these columns into pg_statistic, where no erasure reaches.
@@ -38,23 +41,57 @@ _connections: "weakref.WeakSet[_Raw]" = weakref.WeakSet()
 
 
 class _Connection:
+    """Statements whose results are not needed wait, and go with the next in one round trip."""
+
     def __init__(self, raw: _Raw) -> None:
         self._raw = raw
+        self._waiting: list[tuple[str, Sequence[object]]] = []
 
     def rows(self, sql: str, parameters: Sequence[object] = ()) -> list[tuple[Any, ...]]:
-        cursor = self._raw.execute(sql.replace("?", "%s").encode(), parameters, binary=True)
+        cursor = self._execute(sql, parameters)
         return cursor.fetchall() if cursor.description else []
 
+    def run(self, sql: str, parameters: Sequence[object] = ()) -> None:
+        self._waiting.append((sql, parameters))
+
+    def changes(self, sql: str, parameters: Sequence[object]) -> int:
+        return self._execute(sql, parameters).rowcount
+
     def many(self, sql: str, parameters: Iterable[Sequence[object]]) -> None:
-        with self._raw.cursor() as cursor:
-            cursor.executemany(sql.replace("?", "%s").encode(), parameters)
+        self._waiting += [(sql, one) for one in parameters]
 
     def lock(self, key: bytes) -> None:
         sql = "SELECT pg_advisory_xact_lock_shared(?), pg_advisory_xact_lock(?)"
-        self.rows(sql, (_lock_number(b"all"), _lock_number(key)))
+        self.run(sql, (_lock_number(b"all"), _lock_number(key)))
 
     def lock_all(self) -> None:
-        self.rows("SELECT pg_advisory_xact_lock(?)", (_lock_number(b"all"),))
+        self.run("SELECT pg_advisory_xact_lock(?)", (_lock_number(b"all"),))
+
+    @contextmanager
+    def transaction(self, begin: str = "BEGIN") -> Iterator["_Connection"]:
+        self.run(begin)
+        try:
+            yield self
+            self.rows("COMMIT")
+        except BaseException:
+            with suppress(psycopg.Error):
+                self._raw.rollback()
+            raise
+
+    def _execute(self, sql: str, parameters: Sequence[object]) -> psycopg.Cursor[tuple[Any, ...]]:
+        statements, self._waiting = [*self._waiting, (sql, parameters)], []
+        with self._raw.pipeline() if len(statements) > 1 else nullcontext():
+            for text, values in statements:
+                cursor = self._raw.execute(text.replace("?", "%s").encode(), values, binary=True)
+        return cursor
+
+
+class _Turns:
+    """One process's shares of its connections. The rest are always there for readers."""
+
+    def __init__(self) -> None:
+        self.keys = KeyedLocks()
+        self.writers, self.leases = threading.Semaphore(5), threading.Semaphore(3)
 
 
 class PostgresDatabase:
@@ -78,7 +115,7 @@ class PostgresDatabase:
         self._options["autocommit"] = True
         # A child keeps its parent's pool but never touches it: closing it would cut the parent off.
         self._pools: dict[int, ConnectionPool[_Raw]] = {}
-        self._lease_slots: dict[int, threading.Semaphore] = {}
+        self._all_turns: dict[int, _Turns] = {}
         self._closed = False
         self._create_or_migrate()
         weakref.finalize(self, _close_pool, self._pools)
@@ -89,19 +126,27 @@ class PostgresDatabase:
             if not snapshot:
                 yield _Connection(raw)
                 return
-            with raw.transaction():
-                raw.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
-                yield _Connection(raw)
+            with _Connection(raw).transaction("BEGIN ISOLATION LEVEL REPEATABLE READ") as db:
+                yield db
 
     @contextmanager
-    def write(self) -> Iterator[_Connection]:
-        with self._connection() as raw, raw.transaction():
-            yield _Connection(raw)
+    def write(self, key: bytes | None = None) -> Iterator[_Connection]:
+        # Writers queue here and not on the server, where each would hold a connection meanwhile.
+        turns = self._turns()
+        with (
+            turns.keys[key],
+            turns.writers,
+            self._connection() as raw,
+            _Connection(raw).transaction() as db,
+        ):
+            if key is not None:
+                db.lock(key)
+            yield db
 
     @contextmanager
     def lease(self, job: str, scope: int) -> Iterator[bool]:
         # A lease holds one connection and its job needs another, so leases can't have them all.
-        slots = self._lease_slots.setdefault(os.getpid(), threading.Semaphore(3))
+        slots = self._turns().leases
         if not slots.acquire(blocking=False):
             yield False
             return
@@ -133,8 +178,7 @@ class PostgresDatabase:
         # Outside the pool, which would hide the server's reason behind a time-out.
         with self._explained(), psycopg.connect(self._url, **self._options) as raw:
             _configure(raw)
-            db = _Connection(raw)
-            with raw.transaction():
+            with _Connection(raw).transaction() as db:
                 db.lock(b"create")
                 if not db.rows("SELECT 1 FROM pg_namespace WHERE nspname = 'everwhen'"):
                     db.rows("CREATE SCHEMA everwhen")
@@ -158,13 +202,17 @@ class PostgresDatabase:
             finally:
                 pool.putconn(raw)
 
+    def _turns(self) -> _Turns:
+        return self._all_turns.get(os.getpid()) or self._all_turns.setdefault(os.getpid(), _Turns())
+
     def _pool(self) -> ConnectionPool[_Raw]:
         pool = self._pools.get(os.getpid())
         if pool is None:
             made: ConnectionPool[_Raw] = ConnectionPool(
                 self._url,
                 kwargs=self._options,
-                min_size=1,
+                min_size=0,
+                max_idle=_IDLE_SECONDS,
                 max_size=_MOST_CONNECTIONS,
                 reconnect_timeout=2,  # Retries back off; starting afresh finds the server sooner.
                 configure=_configure,
@@ -190,7 +238,8 @@ def _living_connection(pool: ConnectionPool[_Raw]) -> _Raw:
         with suppress(PoolTimeout):
             raw = pool.getconn(timeout=1)
             try:
-                pool.check_connection(raw)
+                if _was_spoken_to(raw):
+                    pool.check_connection(raw)
                 return raw
             except BaseException as error:
                 pool.putconn(raw)
@@ -200,6 +249,13 @@ def _living_connection(pool: ConnectionPool[_Raw]) -> _Raw:
         f"no connection within {_PATIENCE_SECONDS} seconds. The server is down, or all "
         f"{_MOST_CONNECTIONS} of this process's connections are busy."
     )
+
+
+def _was_spoken_to(raw: _Raw) -> bool:
+    """A server says nothing to an idle connection but that it is closing it."""
+    with selectors.DefaultSelector() as selector:
+        selector.register(raw.fileno(), selectors.EVENT_READ)
+        return bool(selector.select(0))
 
 
 def _close_pool(pools: dict[int, ConnectionPool[_Raw]]) -> None:

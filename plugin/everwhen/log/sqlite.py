@@ -14,6 +14,7 @@ from everwhen.log.migrations import FORMAT, migrate, stored_format
 from everwhen.model.errors import StoreError
 from everwhen.process.locks import try_lock
 
+_OLDEST = (3, 35)  # The first with RETURNING.
 _PATIENCE_SECONDS = 120
 _TRY_MILLISECONDS = 250
 _ADVICE = {
@@ -34,11 +35,14 @@ class _Connection:
     def rows(self, sql: str, parameters: Sequence[object] = ()) -> list[tuple[Any, ...]]:
         return self._raw.execute(sql, parameters).fetchall()
 
+    def run(self, sql: str, parameters: Sequence[object] = ()) -> None:
+        self._raw.execute(sql, parameters)
+
+    def changes(self, sql: str, parameters: Sequence[object]) -> int:
+        return self._raw.execute(sql, parameters).rowcount
+
     def many(self, sql: str, parameters: Iterable[Sequence[object]]) -> None:
         self._raw.executemany(sql, parameters)
-
-    def lock(self, key: bytes) -> None:
-        """SQLite has one writer at a time, whatever the key."""
 
     def lock_all(self) -> None:
         """A transaction has the whole file already."""
@@ -48,6 +52,11 @@ class SqliteDatabase:
     """A folder store. Readers never wait, and a commit has reached the disk when it returns."""
 
     def __init__(self, folder: Path) -> None:
+        if sqlite3.sqlite_version_info < _OLDEST:
+            raise StoreError(
+                f"A folder store needs SQLite 3.35 or later, and this Python has "
+                f"{sqlite3.sqlite_version}. Use a newer build of Python, or a postgresql:// store."
+            )
         self.label = str(folder)
         self._folder = Path(os.path.expanduser(folder)).absolute()  # noqa: PTH111 (never raises)
         self.folder: Path | None = self._folder
@@ -68,7 +77,7 @@ class SqliteDatabase:
                 raw.execute("COMMIT")
 
     @contextmanager
-    def write(self) -> Iterator[_Connection]:
+    def write(self, key: bytes | None = None) -> Iterator[_Connection]:
         # Threads queue on a lock, which is fairer and faster than SQLite's sleeping and retrying.
         with self._connection() as raw, self._pool.write_turn:
             raw.execute("BEGIN IMMEDIATE")

@@ -1,9 +1,10 @@
-"""Give a blocking method an async twin."""
+"""Share the process: async twins of blocking methods, and loops that let other threads in."""
 
 import contextvars
 import functools
 import os
-from collections.abc import Callable, Coroutine
+import time
+from collections.abc import Callable, Coroutine, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, ParamSpec, TypeVar
 
@@ -11,6 +12,7 @@ _P = ParamSpec("_P")
 _R = TypeVar("_R")
 
 _MOST_WAITING = 256
+_SECONDS_A_TURN = 0.0003
 
 
 def reading(method: Callable[_P, _R]) -> Callable[_P, Coroutine[Any, Any, _R]]:
@@ -39,3 +41,16 @@ def _twin(
 @functools.cache
 def _writers(process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(_MOST_WAITING, "everwhen-write")
+
+
+def politely(items: Iterable[_R]) -> Iterator[_R]:
+    """For a long loop of pure Python: let other threads in between its steps.
+
+    One that asks for the interpreter otherwise waits 5 ms, and a recall asks dozens of times.
+    """
+    yielded = time.perf_counter()
+    for item in items:
+        yield item
+        if time.perf_counter() - yielded > _SECONDS_A_TURN:
+            time.sleep(0)
+            yielded = time.perf_counter()

@@ -1,9 +1,10 @@
 """Turn ranked rows into hits, with their text read from the log."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 
 from everwhen.index.analysis.records import Record
-from everwhen.log.event_log import EventLog, ScopeRows
+from everwhen.log.event_log import EventLog
 from everwhen.log.payloads import decode, fact_text
 from everwhen.model.events import Event, cite
 from everwhen.model.results import Hit
@@ -11,6 +12,8 @@ from everwhen.model.times import to_datetime
 from everwhen.recall.query.view import View
 from everwhen.recall.rank.ranking import Scored
 from everwhen.text.echoes import without_echoes
+
+_LARGE, _MOST_LARGE = 100_000, 3
 
 
 def record_id(record: Record) -> str:
@@ -30,13 +33,22 @@ def citation(record: Record, current: bool = True) -> str:
 def read_hits(log: EventLog, view: View, scored: Sequence[Scored]) -> dict[int, Hit]:
     """The hits by row, in the given order. One that was erased a moment ago is left out."""
     index = view.index
-    with log.database.read() as db:
-        rows = ScopeRows(db, index.scope)
-        seqs = sorted({index.records[one.row].seq for one in scored})
-        events = {event.seq: event for event in decode(rows, rows.at(seqs))}
+    large, seqs = index.large_events, {index.records[one.row].seq for one in scored}
+    with log.rows_of(index.scope) as rows:
+        read = decode(rows, rows.at(sorted(seqs - large.keys())))
+    events = large | {event.seq: _as_recalled(event) for event in read}
+    # Decoding megabytes would be most of each answer that matches them.
+    large |= {one.seq: events[one.seq] for one in read if len(one.text) > _LARGE}
+    for seq in list(large)[:-_MOST_LARGE]:
+        del large[seq]
     found = ((one, events.get(index.records[one.row].seq)) for one in scored)
     hits = {one.row: _hit(view, one, event) for one, event in found if event}
     return {row: hit for row, hit in hits.items() if hit.text or hit.kind != "message"}
+
+
+def _as_recalled(event: Event) -> Event:
+    text = without_echoes(event.text) if event.kind == "message" else event.text
+    return event if text is event.text else event.model_copy(update={"text": text})
 
 
 def _hit(view: View, scored: Scored, event: Event) -> Hit:
@@ -56,7 +68,9 @@ def _hit(view: View, scored: Scored, event: Event) -> Hit:
         session=event.session,
         source=event.source,
         outdated=view.is_outdated(scored.row),
-        metadata=event.metadata,
+        metadata=deepcopy(event.metadata)
+        if event.seq in view.index.large_events
+        else event.metadata,
         signals=dict(scored.signals),
     )
 
@@ -68,4 +82,4 @@ def _text(record: Record, event: Event) -> str:
         return event.text[record.span[0] : record.span[1]]
     if record.kind == "observation":
         return str(event.data["observations"][record.span[0]]["text"])
-    return without_echoes(event.text)
+    return event.text

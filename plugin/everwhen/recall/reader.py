@@ -12,6 +12,7 @@ from everwhen.index.projections import Projections
 from everwhen.index.scope.scope_index import ScopeIndex
 from everwhen.model.errors import InvalidArgumentError
 from everwhen.model.results import Context, Fact, Hit, Plan, Session
+from everwhen.model.times import FOREVER, now_micros
 from everwhen.recall.context.composer import Composer, Options
 from everwhen.recall.context.gate import Gate
 from everwhen.recall.context.packing import SMALLEST_ENTRY
@@ -74,9 +75,10 @@ class Reader:
     def recall(self, scopes: Sequence[str], request: Request, k: int) -> list[Hit]:
         """The best hits of one or more scopes."""
         hits: list[Hit] = []
+        self._projections.scopes.share(scopes[1:])
         searcher = self._searcher(request)
         for scope in scopes:
-            with self._projections.open(scope, patient=False) as index:
+            with self._projections.open(scope, patient=False, past=searcher.needs_past) as index:
                 if index:
                     ranking = self._rank(searcher, index, k, len(scopes) > 1)
                     hits += read_hits(
@@ -86,6 +88,7 @@ class Reader:
 
     def context(self, scopes: Sequence[str], request: Request, options: Options) -> Context:
         """The standing part if it is wanted, pinned facts, and what bears on the request."""
+        self._projections.scopes.share(scopes[1:])
         composer = Composer(self._log, request, options, self._settings.count_tokens)
         searcher = self._searcher(request) if request.query else None
         purpose = searcher.read_purpose() if searcher else None
@@ -95,7 +98,9 @@ class Reader:
         most = max(CONSIDERED, options.budget // (4 * SMALLEST_ENTRY))
         for scope in scopes:
             is_own = scope == scopes[0]
-            with self._projections.open(scope, patient=is_own) as found:
+            with self._projections.open(
+                scope, patient=is_own, past=searcher.needs_past if searcher else request.is_dated
+            ) as found:
                 if index := found or None:
                     if options.share and is_own:
                         composer.add_standing(index)
@@ -122,6 +127,20 @@ class Reader:
         with self._projections.open(scope, patient=True) as index:
             return read_facts(index, subject, predicate, known_at, moment) if index else []
 
+    def count_facts(self, scope: str) -> int:
+        """How many facts hold now."""
+        with self._projections.open(scope, patient=False) as index:
+            if not index:
+                return 0
+            validity, now = index.validity(), now_micros()
+            return int(
+                (
+                    (abs(validity.start.values) < FOREVER)
+                    & (validity.start.values <= now)
+                    & (validity.end.values > now)
+                ).sum()
+            )
+
     def places_of(self, scope: str, fact_id: str) -> list[tuple[str, int, int]]:
         """Where a fact was stated: each event's id, and the span in it."""
         with self._projections.open(scope, patient=True) as index:
@@ -130,7 +149,7 @@ class Reader:
     def graph(self, scope: str, request: Request) -> "networkx.MultiDiGraph[str]":
         """A graph that shares nothing with the index."""
         graph = empty_graph()
-        with self._projections.open(scope, patient=True) as index:
+        with self._projections.open(scope, patient=True, past=request.is_dated) as index:
             if index:
                 add_graph(graph, self._log, View(index, request), request.known_at)
         return graph

@@ -16,6 +16,7 @@ from everwhen.index.analysis.passages import Claim, Passage, fact_passage, passa
 from everwhen.log.chain import Row
 from everwhen.model.events import Event
 from everwhen.model.times import offset_of, to_micros
+from everwhen.process.threads import politely
 from everwhen.text.english.dates import find_times
 from everwhen.text.english.remarks import ASKS, FAILS, TELLS_TIME, outcome_flags, remark_flags
 from everwhen.text.english.statements import predicate_words
@@ -65,13 +66,17 @@ class Record(NamedTuple):
 
 
 class Segment(NamedTuple):
-    """Records in log order, as a column for each field, and each term's postings end to end."""
+    """Records in log order, as a column for each field, and each term's postings end to end.
+
+    `archived` are the events that it leaves out: versions of documents that later ones replace.
+    """
 
     columns: dict[str, Sequence[Any]]
     terms: list[str]
     sizes: NDArray[np.uint32]
     postings: NDArray[np.uint32]
     languages: list[str]
+    archived: Sequence[int] = ()
 
     def records(self) -> Iterator[Record]:
         """The rows of the columns."""
@@ -84,7 +89,7 @@ class Segment(NamedTuple):
             list(map({value: code for code, value in enumerate(values)}.__getitem__, column))
             for values, column in zip(distinct, self.columns.values(), strict=True)
         ]
-        fields = [len(codes[0]), distinct, " ".join(self.terms), self.languages]
+        fields = [len(codes[0]), distinct, " ".join(self.terms), self.languages, self.archived]
         head = zlib.compress(json.dumps(fields).encode(), 1)
         numbers = np.concatenate([np.array(codes).ravel(), self.sizes, self.postings])
         body = head + numbers.astype("<u4").tobytes()
@@ -100,7 +105,7 @@ class Segment(NamedTuple):
         body = memoryview(blob)[start:]
         if version != ANALYSIS_VERSION or checksum != zlib.crc32(body):
             return None
-        count, distinct, spaced, languages = json.loads(zlib.decompress(body[:size]))
+        count, distinct, spaced, languages, archived = json.loads(zlib.decompress(body[:size]))
         terms = spaced.split(" ") if spaced else []
         edges = np.cumsum([count * len(distinct), len(terms)])
         codes, sizes, postings = np.split(np.frombuffer(body[size:], "<u4"), edges)
@@ -114,7 +119,7 @@ class Segment(NamedTuple):
         columns: dict[str, Sequence[Any]] = {
             name: list(map(column.__getitem__, places)) for (name, column), places in by_field
         }
-        return cls(columns, terms, sizes, postings, languages)
+        return cls(columns, terms, sizes, postings, languages, archived)
 
 
 Analysed = tuple[Record, Counter[str], str]  # With its terms, and their language.
@@ -122,7 +127,7 @@ Analysed = tuple[Record, Counter[str], str]  # With its terms, and their languag
 
 def analyse(events: list[tuple[Row, Event]]) -> Segment:
     """The segment for a run of events, whose times have their own offsets."""
-    return segment_of(one for row, event in events for one in _analysed(row, event))
+    return segment_of(one for row, event in politely(events) for one in _analysed(row, event))
 
 
 def segment_of(analysed: Iterable[Analysed]) -> Segment:

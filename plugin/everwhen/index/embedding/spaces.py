@@ -36,8 +36,7 @@ def find_space(database: Database, encoder: Encoder, everything: bool) -> Space:
     with database.read() as db:
         space = _matching(db, name, probe)
     if space is None:
-        with database.write() as db:
-            db.lock(b"spaces")
+        with database.write(b"spaces") as db:
             sql = "INSERT INTO spaces (name, probe) VALUES (?, ?) RETURNING id"
             stored = probe.astype("<f4").tobytes()
             space = _matching(db, name, probe) or db.rows(sql, (name, stored))[0][0]

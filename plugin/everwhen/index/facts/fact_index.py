@@ -173,6 +173,12 @@ class Validity:
         self.start.extend([FOREVER if record.claim else -FOREVER for record in new])
         self.end.extend(np.full(len(new), FOREVER))
 
+    def forget(self, row: int) -> None:
+        """A claim was erased."""
+        self.grow()
+        self.start.values[row] = FOREVER
+        self.window_of.pop(row, None)
+
     def settle(self, topics: Iterable[Topic], withdrawn: set[int]) -> None:
         """Work these topics out again."""
         for topic in sorted(topics):

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from everwhen.index.embedding.encoding import Floats, unit
 from everwhen.index.embedding.minilm import Tokens, open_session
@@ -52,9 +53,12 @@ def weights_version(name: str = "heads.onnx") -> str:
     return f"{zlib.crc32((WEIGHTS / name).read_bytes()):08x}"
 
 
-def gist(states: Floats) -> Floats:
-    """The unit vector of a stretch of tokens, from their last states."""
-    return unit(states.mean(axis=0))
+def gist(states: Floats, is_date: NDArray[np.bool_]) -> Floats:
+    """The unit vector of a stretch of tokens, from their last states.
+
+    Dates are left out, or any two plans would be alike.
+    """
+    return unit((states if is_date.all() else states[~is_date]).mean(axis=0))
 
 
 def needed_by(request: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """Have the heads tag texts, on the encoder's own pass over them wherever there is one."""
 
 import json
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -36,8 +37,16 @@ class Tagger:
             sentences = list(
                 tag(words, tokens.spans, network().logits(words, tokens, passes.middle[own]))
             )
-        states = passes.states[own]
-        packed = [(one, _quantised(gist(states[slice(*one.tokens)])).hex()) for one in sentences]
+        states, is_date = passes.states[own], np.zeros(len(tokens.pieces), bool)
+        for start, end in (
+            v.span for one in sentences for v in one.values if v.predicate == "when"
+        ):
+            is_date[bisect_left(tokens.spans, (start, 0)) : bisect_left(tokens.spans, (end, 0))] = (
+                True
+            )
+        stretches = (slice(*one.tokens) for one in sentences)
+        gists = (_quantised(gist(states[at], is_date[at])).hex() for at in stretches)
+        packed = list(zip(sentences, gists, strict=True))
         self._made[text] = json.dumps(packed).encode()
 
     def tags(self) -> dict[str, Tagged]:

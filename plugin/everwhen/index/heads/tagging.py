@@ -15,7 +15,7 @@ from everwhen.text.sentences import split_sentences
 Span = tuple[int, int]
 
 _BEGINS, _ENDS, _FIRST = range(3)
-_FAINT = 0.15  # A sentence of which no kind is this likely is not looked at further.
+_FAINT = 0.04  # A sentence of which no kind is this likely is not looked at further.
 
 
 class Value(NamedTuple):
@@ -63,7 +63,13 @@ def tag(text: str, spans: list[Span], logits: Floats) -> Iterator[Sentence]:
             words = _Words(spans, logits, tokens)
             clauses = {name: words.marked(name) for name in MARKS[_FIRST + 1 :]}
             likely = dict(zip(KINDS, kinds.tolist(), strict=True))
-            yield Sentence(span, (tokens.start, tokens.stop), likely, list(words.values()), clauses)
+            yield Sentence(
+                span,
+                (tokens.start, tokens.stop),
+                likely,
+                list(words.values(likely["lasting"])),
+                clauses,
+            )
 
 
 class _Words:
@@ -81,7 +87,7 @@ class _Words:
         runs = _runs((self._marks[:, MARKS.index(name)] > 0.5).tolist())
         return [self._span(run) for run in runs]
 
-    def values(self) -> Iterator[Value]:
+    def values(self, lasting: float) -> Iterator[Value]:
         likely = softmax(self._logits[:, labels.VALUE])
         is_value = likely[:, 0] < 0.5
         # Two values with no word between them are told apart by the mark on the second.
@@ -91,7 +97,7 @@ class _Words:
             best = int(shares[1:].argmax()) + 1
             subject, is_whose = self._subject(self._logits[run].mean(axis=0))
             begins, ends = marks[_BEGINS] > min(0.5, marks[_ENDS]), marks[_ENDS] > 0.5
-            sureness = shares[best] * is_whose * max(marks[_BEGINS], marks[_ENDS])
+            sureness = lasting * shares[best] * is_whose * max(marks[_BEGINS], marks[_ENDS])
             span = self._span(run)
             yield Value(VALUES[best], span, float(sureness), bool(begins), bool(ends), subject)
 

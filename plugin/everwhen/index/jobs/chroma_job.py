@@ -1,7 +1,9 @@
 """The projection that copies stored vectors into Chroma, one collection for each scope."""
 
 import logging
+import secrets
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -22,6 +24,8 @@ from everwhen.model.errors import EverwhenError, StoreError
 
 _EVENTS_A_STEP = 1024
 _VECTORS_A_CALL = 2000
+_WIPE = "wipe vectors"  # The row of `meta` by which any process asks for that.
+_OWNER_SECONDS = 120
 
 _logger = logging.getLogger("everwhen")
 
@@ -52,6 +56,8 @@ class ChromaJob(Job):
         with self._lock:
             if self.stopped or not self._chroma.acquire():
                 return {}
+            if self._chroma.has_one_owner:
+                self._wipe_if_asked()
             while self._wanted:  # Here, so that no recall waits for Chroma to load a collection.
                 self._check(self._wanted.pop())
             return super().behind()
@@ -63,7 +69,7 @@ class ChromaJob(Job):
                 with self._guarded(), self._chroma.writing():
                     pass
 
-    def step(self, scope_id: int, head: int) -> bool | None:
+    def step(self, scope_id: int, head: int, hurried: bool = False) -> bool | None:
         with self._lock:
             if self.stopped or not self._chroma.acquire():
                 return True
@@ -109,18 +115,18 @@ class ChromaJob(Job):
         return [], 0
 
     def start_over(self, action: str) -> None:
-        """Destroy every vector in Chroma, which only its owner may do."""
-        with self._lock:
-            if not self._chroma.acquire():
+        """Destroy every vector in Chroma, or have the process that owns it do so."""
+        with self._log.database.write(_WIPE.encode()) as db:
+            db.run("DELETE FROM meta WHERE name = ?", (_WIPE,))
+            db.run("INSERT INTO meta VALUES (?, ?)", (_WIPE, secrets.token_hex(8)))
+        deadline = time.monotonic() + _OWNER_SECONDS
+        while self._wipe_if_asked():
+            if time.monotonic() > deadline:
                 raise StoreError(
-                    f"Another Memory, perhaps in another process, owns the vector index of "
-                    f"{self._log.database.label}. Call {action}() there, or close it first. "
-                    "A process forked from one that had used Chroma can never own it."
+                    f"Another Memory owns the vector index of {self._log.database.label}, and has "
+                    f"not answered in {_OWNER_SECONDS} seconds. Close it, and call {action}() again."
                 )
-            with self._log.database.write() as db:
-                db.rows("DELETE FROM progress WHERE projection LIKE ?", ("chroma %",))
-            with self._guarded():
-                self._chroma.wipe(self._prefix)
+            time.sleep(0.05)
 
     def release(self) -> None:
         """Wait for a write to Chroma to end, then give up its ownership."""
@@ -138,6 +144,21 @@ class ChromaJob(Job):
 
     def _name(self, scope: Scope) -> str:
         return f"{self._prefix}{scope.id}-{self._space.job.replace(' ', '.')}.v"
+
+    def _wipe_if_asked(self) -> bool:
+        """Whether a wipe is still wanted, since only the owner may do it."""
+        with self._lock:
+            with self._log.database.read() as db:
+                asked = db.rows("SELECT name, value FROM meta WHERE name = ?", (_WIPE,))
+            if not asked or not self._chroma.acquire():
+                return bool(asked)
+            with self._log.database.write() as db:
+                db.run("DELETE FROM progress WHERE projection LIKE ?", ("chroma %",))
+            with self._guarded():
+                self._chroma.wipe(self._prefix)
+            with self._log.database.write() as db:
+                db.run("DELETE FROM meta WHERE name = ? AND value = ?", asked[0])
+        return False
 
     def _check(self, scope_id: int) -> None:
         """Load a collection. One that has lost its vectors is filled again from the start."""

@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from everwhen.index.analysis.passages import is_encoded, passages
@@ -17,7 +17,7 @@ from everwhen.index.jobs.runner import Job, Step
 from everwhen.log import derived
 from everwhen.log.chain import Row, Scope
 from everwhen.log.derived import StoredEncoding
-from everwhen.log.event_log import EventLog, ScopeRows
+from everwhen.log.event_log import EventLog, ScopeRows, expiry_of
 from everwhen.log.payloads import decode
 from everwhen.model.errors import EmbedderError, StoreError
 from everwhen.model.events import Event
@@ -99,11 +99,11 @@ class EncodingJob(Job):
             return None
         return encoded
 
-    def step(self, scope_id: int, head: int) -> bool | None:
+    def step(self, scope_id: int, head: int, hurried: bool = False) -> bool | None:
         # The lease alone would do, but polling for it takes a core away from the encoder.
-        is_first = self._turn.acquire(timeout=_SECONDS_FOR_A_TURN)
+        is_first = not hurried and self._turn.acquire(timeout=_SECONDS_FOR_A_TURN)
         try:
-            return self.resting or super().step(scope_id, head)
+            return self.resting or super().step(scope_id, head, hurried)
         except EmbedderError as error:
             self._failures += 1
             if not self.encoder.local:
@@ -121,10 +121,10 @@ class EncodingJob(Job):
         )
 
     def work(self, scope: Scope, after: int, head: int) -> Step:
-        through = min(scope.seq, after + EVENTS_A_STEP)
-        with self._log.rows(scope.id) as rows:
-            found = rows.between(after, through)
-            events, known = decode(rows, found, local=True), self._reusable(rows, found)
+        with self._log.rows_of(scope) as rows:
+            found = _one_version_each(rows.between(after, min(scope.seq, after + EVENTS_A_STEP)))
+            events, through = decode(rows, found, local=True), found[-1].seq
+            known, shared = self._earlier(rows, found)
         wanted, passenger = (
             self._texts(events),
             self.passenger and self.passenger(events, after, through),
@@ -134,7 +134,8 @@ class EncodingJob(Job):
         self._failures = 0
 
         def save(rows: ScopeRows) -> None:
-            erased = derived.save_encodings(rows, self.space.id, after, through, made)
+            linked = [(one, shared.get((one.seq, one.digest))) for one in made]
+            erased = derived.save_encodings(rows, self.space.id, after, through, linked)
             derived.rewind_followers(rows, self.projection, after)  # They may have damaged ones.
             save_too(rows)
             if late := [text for (seq, _), text in wanted.items() if seq in erased]:
@@ -150,20 +151,33 @@ class EncodingJob(Job):
             if is_encoded(event, passage, self._everything)
         }
 
-    def _reusable(self, rows: ScopeRows, found: list[Row]) -> dict[bytes, bytes]:
-        """The output that these events had before a rebuild, or in their previous version."""
-        runs = [(found[0].seq - 1, found[-1].seq)] if found else []
-        for tag in {row.key_tag for row in found if row.kind == "document"} - {None}:
-            versions = rows.where(key_tag=tag, last=len(found) + 1)
-            earlier = [row.seq for row in versions if row.seq < found[0].seq]
-            runs += [(seq - 1, seq) for seq in earlier[-1:]]
-        return {
-            stored.digest[:-4]: stored.body
-            for run in runs
-            for _, stored in derived.encodings(rows, self.space.id, *run)
-            if is_sound(stored.body, self.space.dimensions) and isinstance(stored.digest, bytes)
-            if stored.digest[-4:] == _checksum(stored.body)
+    def _earlier(
+        self, rows: ScopeRows, found: list[Row]
+    ) -> tuple[dict[bytes, bytes], dict[tuple[int, bytes], int]]:
+        """The output that these events had before a rebuild, or in their previous version.
+
+        The second has, for a document and a digest, the row that it can share with that version.
+        """
+        known = {
+            one.digest[:-4]: one.body
+            for _, one in self._sound(rows, found[0].seq - 1, found[-1].seq)
         }
+        shared: dict[tuple[int, bytes], int] = {}
+        for row in (one for one in found if one.kind == "document" and one.key_tag):
+            for before in rows.where(key_tag=row.key_tag, before=row.seq, last=1):
+                lasts = expiry_of(before) is None
+                for row_id, one in self._sound(rows, before.seq - 1, before.seq):
+                    known[one.digest[:-4]] = one.body
+                    shared |= {(row.seq, one.digest): row_id} if lasts else {}
+        return known, shared
+
+    def _sound(
+        self, rows: ScopeRows, after: int, through: int
+    ) -> Iterator[tuple[int, StoredEncoding]]:
+        for row_id, one in derived.encodings(rows, self.space.id, after, through):
+            is_whole = is_sound(one.body, self.space.dimensions) and isinstance(one.digest, bytes)
+            if is_whole and one.digest[-4:] == _checksum(one.body):
+                yield row_id, one
 
     def _encode(
         self, wanted: dict[tuple[int, int], str], known: dict[bytes, bytes], seen: Seen | None
@@ -211,6 +225,17 @@ class EncodingJob(Job):
             f"The embedder {self.encoder.name} gave vectors of {self.space.dimensions} numbers at "
             "first, and now gives another length. All its vectors must have one length."
         )
+
+
+def _one_version_each(found: list[Row]) -> list[Row]:
+    """A step ends before a document's next version, which shares the rows that this step saves."""
+    seen = set()
+    for place, row in enumerate(found):
+        if row.kind == "document" and row.key_tag:
+            if row.key_tag in seen:
+                return found[:place]
+            seen.add(row.key_tag)
+    return found
 
 
 def _checksum(body: bytes) -> bytes:

@@ -12,7 +12,7 @@ class ExpiryJob(Job):
         with self._log.database.read() as db:
             return derived.expiring(db, now_micros())
 
-    def step(self, scope_id: int, head: int) -> bool | None:
+    def step(self, scope_id: int, head: int, hurried: bool = False) -> bool | None:
         with self._log.rows(scope_id) as rows:
             name = rows.scope.name
         if name is not None:

@@ -63,16 +63,16 @@ class ReadingJob(Job):
         """Whether a caller can use the model without waiting for a download."""
         return not (self._resting or self._model._needs_download())
 
-    def step(self, scope_id: int, head: int) -> bool | None:
+    def step(self, scope_id: int, head: int, hurried: bool = False) -> bool | None:
         try:
-            return self._resting or super().step(scope_id, head)
+            return self._resting or super().step(scope_id, head, hurried)
         except EmbedderError as error:
             self._carry_on_without(error)
             return True
 
     def work(self, scope: Scope, after: int, head: int) -> Step:
         through = min(head, after + EVENTS_A_STEP)
-        with self._log.rows(scope.id) as rows:
+        with self._log.rows_of(scope) as rows:
             found = (row for row in rows.between(after, through) if row.kind in ("message", "fact"))
             batch = _Batch(self._model, decode(rows, found, local=True))
         packed = batch.read()
@@ -104,7 +104,7 @@ class ReadingJob(Job):
         table = index.statements
         if table.position >= index.position:
             return
-        with self._log.rows(index.scope.id) as rows:
+        with self._log.rows_of(index.scope) as rows:
             done = min(derived.position(rows, self.projection), index.position)
             found = derived.statements(rows, table.position, done) if done > table.position else []
         places = index.rows_at([seq for seq, _ in found]).tolist()

@@ -3,12 +3,17 @@
 import math
 import time
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import NamedTuple
 
 from everwhen.log import derived
 from everwhen.log.chain import Scope
 from everwhen.log.event_log import EventLog, ScopeRows
+from everwhen.process.locks import KeyedLocks
 from everwhen.process.telemetry import report_backlog
+
+_FEW_EVENTS, _FEW_BYTES = 32, 60_000
+_HURRIED_SECONDS, _USUAL_SECONDS = 2.0, 0.05
 
 
 class Step(NamedTuple):
@@ -26,6 +31,7 @@ class Job:
 
     def __init__(self, log: EventLog) -> None:
         self._log = log
+        self._scope_locks = KeyedLocks()
         self.stopped = False
 
     @property
@@ -48,23 +54,32 @@ class Job:
         with self._log.database.read() as db:
             return derived.behind(db, projection, leader)
 
-    def step(self, scope_id: int, head: int) -> bool | None:
-        """Read some more. True once `head` is reached, and None if another worker is at it."""
-        projection, leader = self.projection, self.leader
-        with self._log.database.lease(self.lease, scope_id) as ours:
-            with self._log.rows(scope_id) as rows:
-                scope, after = rows.scope, derived.position(rows, projection)
-                head = min(head, derived.position(rows, leader)) if leader else head
-            if after >= head or not ours:
-                return after >= head or None
-            report_backlog(self.lease, scope.seq - after)
-            through, save = self.work(scope, after, head)
-            with self._log.beside(scope) as rows:
-                is_refused = save is not None and save(rows) is False
-                # If the position has moved, a rebuild has begun.
-                if not is_refused and derived.position(rows, projection) == after:
-                    derived.set_position(rows, projection, through)
-        return through >= head and not is_refused
+    def step(self, scope_id: int, head: int, hurried: bool = False) -> bool | None:
+        """Read some more. True once `head` is reached, and None if another worker is at it.
+
+        A `hurried` step goes without the lease, which on SQLite covers every scope.
+        """
+        turn = self._scope_locks[scope_id]
+        if not turn.acquire(timeout=_HURRIED_SECONDS if hurried else _USUAL_SECONDS):
+            return None
+        try:
+            with (
+                nullcontext(True)
+                if hurried
+                else self._log.database.lease(self.lease, scope_id) as ours
+            ):
+                return self._step(scope_id, head, ours)
+        finally:
+            turn.release()
+
+    def hurry(self, scope: Scope) -> bool:
+        """Work off a scope's backlog now, beside any long step for another, unless it is large."""
+        projection = self.projection
+        with self._log.rows_of(scope) as rows:
+            events, size = derived.backlog(rows, projection)
+        if events > _FEW_EVENTS or size > _FEW_BYTES:
+            return False
+        return events <= 0 or bool(self.step(scope.id, scope.seq, hurried=True))
 
     def finish(self, backlog: dict[int, int] | None = None, patience: float = math.inf) -> None:
         """Catch up in this thread, sharing the work with any other worker."""
@@ -75,3 +90,37 @@ class Job:
             backlog = {scope: backlog[scope] for scope, done in outcomes.items() if not done}
             if backlog and False not in outcomes.values():
                 time.sleep(0.005)
+
+    def _step(self, scope_id: int, head: int, ours: bool) -> bool | None:
+        projection, leader = self.projection, self.leader
+        with self._log.rows(scope_id) as rows:
+            scope, after = rows.scope, derived.position(rows, projection)
+            head = min(head, derived.position(rows, leader)) if leader else head
+        if after >= head or not ours:
+            return after >= head or None
+        report_backlog(self.lease, scope.seq - after)
+        through, save = self.work(scope, after, head)
+        with self._log.beside(scope) as rows:
+            # If the position has moved, a rebuild has begun or a hurried step came first.
+            if derived.position(rows, projection) != after or (save and save(rows) is False):
+                return False
+            derived.set_position(rows, projection, through)
+        return through >= head
+
+
+class Express(Job):
+    """Hurries a job's small backlogs, so that no message waits behind another scope's document."""
+
+    def __init__(self, log: EventLog, job: Job, hand_over: Callable[[int, int], None]) -> None:
+        super().__init__(log)
+        self._job, self._hand_over = job, hand_over
+
+    def behind(self) -> dict[int, int]:
+        return {}
+
+    def step(self, scope_id: int, head: int, hurried: bool = False) -> bool | None:
+        with self._log.rows(scope_id) as rows:
+            scope = rows.scope
+        if not self._job.hurry(scope):
+            self._hand_over(scope_id, head)
+        return True

@@ -1,4 +1,4 @@
-"""The projection that analyses each full block of events once, so that a scope reopens fast."""
+"""The projection that analyses each full block or piece of events once, so that a scope reopens fast."""
 
 from everwhen.index.analysis.records import ANALYSIS_VERSION
 from everwhen.index.jobs.runner import Job, Step
@@ -13,10 +13,15 @@ class SegmentJob(Job):
     lease, projection = "words", f"words {ANALYSIS_VERSION}"
 
     def behind(self) -> dict[int, int]:
-        """The large scopes, each with the end of its last full block."""
-        ends = {scope: head - head % derived.BLOCK for scope, head in super().behind().items()}
+        """The larger scopes, each with the end of its last full piece."""
+        ends = {
+            scope: head - head % derived.piece_size() for scope, head in super().behind().items()
+        }
         return {scope: end for scope, end in ends.items() if end}
 
     def work(self, scope: Scope, after: int, head: int) -> Step:
-        read_segment(self._log, scope, after, after + derived.BLOCK)
-        return Step(after + derived.BLOCK)
+        start = after - after % derived.BLOCK
+        run = (start, start + derived.BLOCK)
+        run = run if run[1] <= head else (after, after + derived.piece_size())
+        read_segment(self._log, scope, *run, save=True)
+        return Step(run[1])

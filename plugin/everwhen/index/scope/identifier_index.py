@@ -1,6 +1,6 @@
 """Decide which stored identifiers an asked one names, and which merely resemble it."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import lru_cache
 
 from rapidfuzz import fuzz, process
@@ -18,7 +18,7 @@ class IdentifierIndex:
     def __init__(self) -> None:
         self.holders: dict[str, list[int]] = {}
         self._by_digits: defaultdict[str, list[str]] = defaultdict(list)
-        self._families: set[str] = set()
+        self._families: Counter[str] = Counter()
 
     def add(self, row: int, keys: tuple[str, ...]) -> None:
         """Note the identifiers that a row holds."""
@@ -28,7 +28,19 @@ class IdentifierIndex:
             else:
                 self.holders[key] = [row]
                 self._by_digits[_bucket(key)].append(key)
-                self._families.add(key.partition("|")[0])
+                self._families[key.partition("|")[0]] += 1
+
+    def remove(self, row: int, keys: tuple[str, ...]) -> None:
+        """Forget that a row held these."""
+        for key in keys:
+            self.holders[key].remove(row)
+            if not self.holders[key]:
+                del self.holders[key]
+                self._by_digits[_bucket(key)].remove(key)
+                family = key.partition("|")[0]
+                self._families[family] -= 1
+                if not self._families[family]:
+                    del self._families[family]
 
     def knows_family(self, key: str) -> bool:
         """Whether some identifier has the same letters."""

@@ -4,7 +4,7 @@ import gc
 import logging
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 import numpy as np
@@ -12,22 +12,25 @@ import numpy as np
 from everwhen.index.analysis.records import Segment, analyse
 from everwhen.index.embedding.encoding import sound_vector
 from everwhen.index.embedding.spaces import Space
+from everwhen.index.scope.erasing import erase
 from everwhen.index.scope.scope_index import NO_ROW, ScopeIndex
 from everwhen.index.vectors.vector_table import VectorTable
 from everwhen.log import derived
 from everwhen.log.chain import Scope
 from everwhen.log.event_log import EventLog, ScopeRows
-from everwhen.log.payloads import decode
+from everwhen.log.payloads import decode, read_payload
 from everwhen.model.errors import StoreError
 
 MOST_SCOPES = 128
-MOST_RECORDS = 100_000  # In all scopes but the one used last, which may be any size.
+MOST_RECORDS = 100_000  # In all scopes but the one used last and the shared ones.
+_MOST_SHARED = 8
+_FEW_ERASED = 256
 
 _logger = logging.getLogger("everwhen")
 
 
 class LoadedScopes:
-    """A bounded cache of scope indexes. An erasure makes every process read its scope anew.
+    """A bounded cache of scope indexes. Every process notices an erasure by its scope's epoch.
 
     `then` is given each index once it has caught up.
     """
@@ -35,21 +38,34 @@ class LoadedScopes:
     def __init__(self, log: EventLog, then: Callable[[ScopeIndex], None]) -> None:
         self._log = log
         self._then = then
+        self._shared: list[str] = []
         self._lock = threading.Lock()
         self._indexes: OrderedDict[int, ScopeIndex] = OrderedDict()
 
     @contextmanager
-    def open(self, scope: Scope) -> Iterator[ScopeIndex]:
-        """A scope's index, locked and up to date."""
-        index = self._index(scope)
-        with index.lock:
-            try:
-                self._catch_up(index, scope)
-                self._then(index)
-            except BaseException:  # Half a segment may have been added.
-                self.drop(scope.id)
-                raise
-            yield index
+    def open(self, scope: Scope, past: bool) -> Iterator[ScopeIndex]:
+        """A scope's index, locked and up to date. With `past`, it has every version of a document."""
+        keeps_past = past
+        while True:
+            index = self._index(scope)
+            with index.lock:
+                try:
+                    if is_usable := not index.is_dropped and self._is_usable(
+                        index, scope, keeps_past
+                    ):
+                        self._catch_up(index, scope)
+                except BaseException:  # Half a segment may have been added.
+                    self._drop(index)
+                    raise
+                if is_usable:
+                    yield index
+                    return
+                keeps_past |= index.keeps_past
+                self._drop(index)
+
+    def share(self, names: Sequence[str]) -> None:
+        """Keep the last few scopes that were read beside another, however large they are."""
+        self._shared = [*dict.fromkeys([*names, *self._shared])][: max(_MOST_SHARED, len(names))]
 
     def load_vectors(self, index: ScopeIndex, space: Space) -> VectorTable:
         """Read the encodings that an index lacks. A damaged one is left to be made again."""
@@ -57,7 +73,7 @@ class LoadedScopes:
             index.vectors = VectorTable(space.dimensions)
         if index.vectors.position < index.position:
             large = index.position - index.vectors.position > derived.BLOCK
-            with _without_gc(large), self._log.rows(index.scope.id) as rows:
+            with _without_gc(large), self._log.rows_of(index.scope) as rows:
                 damaged = _read_vectors(rows, index, index.vectors, space)
             if damaged is not None:
                 _logger.warning("A stored vector is damaged, and will be made again from the log.")
@@ -70,48 +86,84 @@ class LoadedScopes:
         with self._lock:
             return self._indexes.get(scope.id)
 
-    def drop(self, scope_id: int) -> None:
-        """Let go of what is in memory about a scope."""
+    def erasing(self, scope: Scope, events: int) -> None:
+        """Let go of a scope of which much is being erased, since nobody may ask for it again."""
+        if events > min(_FEW_ERASED, scope.seq // 4):
+            with self._lock:
+                self._indexes.pop(scope.id, None)
+
+    def _drop(self, index: ScopeIndex) -> None:
+        index.is_dropped = True
         with self._lock:
-            self._indexes.pop(scope_id, None)
+            if self._indexes.get(index.scope.id) is index:
+                del self._indexes[index.scope.id]
 
     def _index(self, scope: Scope) -> ScopeIndex:
         with self._lock:
-            index = self._indexes.get(scope.id)
-            if index is None or index.scope.epoch < scope.epoch:
+            if (index := self._indexes.get(scope.id)) is None:
                 index = self._indexes[scope.id] = ScopeIndex(scope)
             self._indexes.move_to_end(scope.id)
             if index.position < scope.seq:
-                others = sum(map(len, self._indexes.values())) - len(index)
-                while len(self._indexes) > MOST_SCOPES or others > MOST_RECORDS:
-                    others -= len(self._indexes.popitem(last=False)[1])
+                others = [
+                    one
+                    for one in self._indexes.values()
+                    if one is not index and one.scope.name not in self._shared
+                ]
+                records = sum(map(len, others))
+                for oldest in others:
+                    if len(self._indexes) > MOST_SCOPES or records > MOST_RECORDS:
+                        records -= len(self._indexes.pop(oldest.scope.id))
             return index
 
+    def _is_usable(self, index: ScopeIndex, scope: Scope, past: bool) -> bool:
+        """Whether an index can be brought up to date. A few erasures are made in place."""
+        if past and index.archived:
+            return False
+        index.keeps_past |= past
+        if index.scope.epoch < scope.epoch:
+            with self._log.rows_of(scope) as rows:
+                tombstones = rows.between(index.position, scope.seq, "tombstone")
+            seqs = [seq for row in tombstones for seq in read_payload(row)["erased"]]
+            is_rebuilt = len(tombstones) != scope.epoch - index.scope.epoch
+            if is_rebuilt or len(seqs) > _FEW_ERASED or not erase(index, seqs):
+                return False
+            index.scope = scope
+        return True
+
     def _catch_up(self, index: ScopeIndex, scope: Scope) -> None:
-        with _without_gc(scope.seq - index.position > derived.BLOCK):
-            while index.position < scope.seq:
-                block_end = (derived.block_of(index.position + 1) + 1) * derived.BLOCK
-                through = min(block_end, scope.seq)
-                index.add(read_segment(self._log, scope, index.position, through))
+        with _without_gc(scope.seq - index.position > derived.piece_size()):
+            while (after := index.position) < scope.seq:
+                is_block = not after % derived.BLOCK and after + derived.BLOCK <= scope.seq
+                size = derived.BLOCK if is_block else derived.piece_size()
+                through = min(after - after % size + size, scope.seq)
+                index.add(
+                    read_segment(self._log, scope, after, through, is_block, index.keeps_past)
+                )
                 index.position = through
+            self._then(index)
 
 
-def read_segment(log: EventLog, scope: Scope, after: int, through: int) -> Segment:
-    """The analysis of a run of events within one block. That of a whole block is kept."""
-    block, whole = derived.block_of(through), through - after == derived.BLOCK
-    with log.rows(scope.id) as rows:
-        blob = derived.segment(rows, block) if whole else None
-        if blob and (saved := Segment.unpack(blob)):
+def read_segment(
+    log: EventLog, scope: Scope, after: int, through: int, save: bool, past: bool = False
+) -> Segment:
+    """The analysis of a run of events. Only with `past` does it have the versions that it replaces."""
+    with log.rows_of(scope) as rows:
+        is_whole = through - after in (derived.BLOCK, derived.piece_size())
+        blob = derived.segment(rows, after, through) if is_whole else None
+        if blob and (saved := Segment.unpack(blob)) and not (past and saved.archived):
             return saved
         found = [row for row in rows.between(after, through) if row.payload is not None]
+        newest = {row.key_tag: row.seq for row in found if row.kind == "document" and not past}
+        archived = [row.seq for row in found if newest.get(row.key_tag, 0) > row.seq]
+        found = [row for row in found if newest.get(row.key_tag, 0) <= row.seq]
         events = decode(rows, found, local=True)
-    segment = analyse(list(zip(found, events, strict=True)))
-    if whole:
+    segment = analyse(list(zip(found, events, strict=True)))._replace(archived=archived)
+    if save and not past:
         blob = segment.pack()
         # Only a shortcut: a full disk must not stop a recall.
         with suppress(StoreError), log.beside(scope) as rows:
             if rows.scope.epoch == scope.epoch:
-                derived.save_segment(rows, block, blob)
+                derived.save_segment(rows, after, through, blob)
     return segment
 
 
@@ -122,10 +174,14 @@ def _read_vectors(
     done = min(derived.position(rows, space.job), index.position)
     for start in range(table.position, done, derived.BLOCK):
         end = min(start + derived.BLOCK, done)
-        found = list(derived.encodings(rows, space.id, start, end))
+        found = list(
+            derived.encodings(
+                rows, space.id, start, end, [n for n in index.archived if start < n <= end]
+            )
+        )
         if found:
             ids, stored = zip(*found, strict=True)
-            seqs, parts, _, bodies = zip(*stored, strict=True)
+            seqs, parts, _, bodies, origins = zip(*stored, strict=True)
             vectors = [sound_vector(body, space.dimensions) for body in bodies]
             if None in vectors:
                 return int(seqs[vectors.index(None)])
@@ -134,6 +190,11 @@ def _read_vectors(
             places, kept = firsts + parts, (firsts != NO_ROW) & (firsts + parts < len(index))
             matrix = np.frombuffer(b"".join(filter(None, vectors)), np.int8).reshape(len(ids), -1)
             table.add(places[kept], np.array(seqs)[kept], np.array(ids)[kept], matrix[kept])
+            table.heirs |= {
+                f"{origin[0]}.{origin[1]}": int(places[n])
+                for n, origin in enumerate(origins)
+                if origin and kept[n]
+            }
         table.position = end
     return None
 

@@ -16,6 +16,7 @@ from everwhen.index.scope.statement_table import StatementTable
 from everwhen.index.scope.word_index import WordIndex
 from everwhen.index.vectors.vector_table import VectorTable
 from everwhen.log.chain import Scope
+from everwhen.model.events import Event
 from everwhen.model.times import FOREVER
 
 NO_ROW = -1
@@ -42,6 +43,9 @@ class ScopeIndex:
         }
         self.statements = StatementTable()
         self.kept: tuple[object, Any] = (None, None)  # A reader's last result, under its key.
+        self.is_dropped = self.keeps_past = False
+        self.archived: list[int] = []  # Replaced versions of documents, which were not loaded.
+        self.large_events: dict[int, Event] = {}  # The last few that were read, by `seq`.
         self.superseded: dict[int, list[int]] = {}  # The later messages that override one.
         self.seq, self._logged = Column(), Column()  # Of the rows that came in log order.
         self._read_later: dict[str, list[int]] = {}
@@ -70,6 +74,7 @@ class ScopeIndex:
     def add(self, segment: Segment) -> None:
         """Append the records of the next events."""
         first, columns = len(self), segment.columns
+        self.archived += segment.archived
         self.records += segment.records()
         self.seq.extend(columns["seq"])
         self._logged.extend(np.arange(first, len(self)))
@@ -107,6 +112,33 @@ class ScopeIndex:
             self.current.values[-len(sources) :] = self.current.values[sources]
             self.turn_number.values[-len(sources) :] = self.turn_number.values[sources] + 1
             self._unindexed.clear()
+
+    def remove(self, first: int) -> None:
+        """Hide an erased message for good, and close the gap in its thread."""
+        record, thread = self.records[first], self.thread.values[first]
+        rows = self.rows_of(record.event_id)
+        before, after = int(self.before.values[first]), int(self.after.values[first])
+        if before != NO_ROW:
+            self.after.values[before] = after
+        if after != NO_ROW:
+            self.before.values[after] = before
+        self._ends[thread] = (
+            self._ends[thread][0] if after != NO_ROW else before,
+            self._ends[thread][1] - 1,
+        )
+        self.turn_number.values[first + 1 :] -= self.thread.values[first + 1 :] == thread
+        self.current.values[rows], self.recorded_at.values[rows] = False, FOREVER + 1
+        self.words.remove(rows)
+        for row in rows:
+            self.total_length -= self.records[row].length
+            self.thread_length.values[thread] -= self.records[row].length
+            self.identifiers.remove(row, self.records[row].identifiers)
+            if claim := self.records[row].claim:
+                self.facts.topics[topic_of(claim)].remove(row)
+                self._validity.forget(row)
+                self._unsettled.add(topic_of(claim))
+        del self.first_row[record.event_id]
+        self.large_events.pop(record.seq, None)
 
     def rename(self, subject: str, name: str) -> None:
         """Have the claims about a subject be about somebody whose name is now known."""

@@ -1,5 +1,6 @@
 """The statements and plans of one scope, in memory."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -14,9 +15,11 @@ from everwhen.text.english.dates.appointments import Appointment
 class Statement(NamedTuple):
     """A sentence in which a person says something lasting, as read from its message alone.
 
-    `kinds` are those that passed their bars, and `sureness` is that of the likeliest. `clause` is
+    `kinds` are those that passed their bars, and `sureness` is the probability that it is lasting. `clause` is
     the shortest stretch that carries it. `claims` name their subjects as the sentence did. `right`
-    and `wrong` are a correction's values, and `thing` and `when` a plan's.
+    and `wrong` are a correction's values. `plans` has the words for each thing to come and for its
+    time, and `moves` is the probability that it moves or cancels one, as `changes` is that
+    it replaces anything else.
     """
 
     text: str
@@ -28,8 +31,9 @@ class Statement(NamedTuple):
     withdrawal: str = ""
     right: str = ""
     wrong: str = ""
-    thing: str = ""
-    when: str = ""
+    plans: Sequence[tuple[str, str]] = ()
+    moves: float = 0
+    changes: float = 0
 
 
 @dataclass(eq=False)
@@ -84,3 +88,11 @@ class StatementTable:
         for term in noted.terms:
             self.by_term.setdefault(term, []).append(noted.number)
         self._gists.extend(gist[None])
+
+    def remove(self, row: int) -> None:
+        """Blank the statements of an erased message. Their numbers stay taken."""
+        for noted in self.of_row.pop(row, ()):
+            for term in noted.terms:
+                self.by_term[term].remove(noted.number)
+            noted.statement, noted.terms = Statement("", (0, 0), [], 0, "", []), frozenset()
+            self.gists[noted.number] = 0

@@ -12,7 +12,7 @@ from everwhen.index.analysis.records import COUNT_BITS, MOST_COUNT, Segment
 from everwhen.index.columns import Ints
 from everwhen.index.embedding.encoding import Floats
 
-_LARGE = 10_000  # Postings in a segment.
+_LARGE = 1000  # Postings in a segment.
 
 
 class WordIndex:
@@ -30,6 +30,7 @@ class WordIndex:
         self._later: defaultdict[int, bytearray] = defaultdict(bytearray)
         self._by_shape: defaultdict[tuple[str, int], list[str]] = defaultdict(list)
         self._shaped = 0
+        self._erased: list[int] = []
         self.languages: set[str] = set()
 
     def add(self, segment: Segment, first_row: int) -> None:
@@ -47,14 +48,20 @@ class WordIndex:
                 self._later[term_id] += shifted[start:end]
         self.languages.update(segment.languages)
 
+    def remove(self, rows: list[int]) -> None:
+        """Have no term be held by these rows."""
+        self._erased += rows
+
     def __contains__(self, term: str) -> bool:
-        return term in self._ids
+        return term in self._ids and not (self._erased and not len(self.postings(term)[0]))
 
     def postings(self, term: str) -> tuple[Ints, Floats]:
         """The rows that hold a term, in order, and how often each does."""
         term_id = self._ids.get(term, -1)
         parts = [*self._in_blocks(term_id), self._later.get(term_id, b"")]
         packed = np.frombuffer(b"".join(parts), np.uint32)
+        if self._erased:
+            packed = packed[~np.isin(packed >> COUNT_BITS, self._erased)]
         return (packed >> COUNT_BITS).astype(np.int64), (packed & MOST_COUNT).astype(np.float32)
 
     def _in_blocks(self, term_id: int) -> list[bytes]:

@@ -1,6 +1,7 @@
 """Read one message's statements from the heads' tags, and pack them for the log's database."""
 
 import json
+import re
 import zlib
 from collections.abc import Iterator
 from datetime import datetime
@@ -19,10 +20,14 @@ from everwhen.text.english.statements import people
 from everwhen.text.english.statements.borrowing import borrowed_spans
 from everwhen.text.english.statements.finding import holds_since
 from everwhen.text.english.statements.predicates import INSTRUCTION, ONE_VALUE
+from everwhen.text.english.statements.sincerity import CLAUSE_BREAK
 from everwhen.text.words import count_terms
 
-_WORTH_KEEPING = 0.25  # A sentence this likely to be lasting may be recalled, if not stated.
-_SHORT_SENTENCE, _LONGEST_CLAUSE = 70, 300
+WORTH_RECALLING = 0.15  # A sentence this likely to be lasting may be recalled, if not stated.
+
+_A_HINT = 0.04  # That a plan is off. With a plan that it is clearly about, this is enough.
+_SHORT_SENTENCE, _LONGEST_CLAUSE = 60, 300
+_REST = re.compile(r"(?:(?:(?<=[:./@-])|[:./@-])\w+)*")
 _CHANGES = ("lives_in", "works_at", "works_as")
 _OPPOSITE = {"likes": "dislikes", "dislikes": "likes"}
 
@@ -91,25 +96,40 @@ class _Message:
             claims += self._instructions(clauses[INSTRUCTION], span)
         for predicate in set(_CHANGES).intersection(kinds).difference(c.predicate for c in claims):
             claims.append(self._claim("doubt", self._speaker, predicate, self._words([span]), span))
-        if not (kinds or claims or sentence.kinds["lasting"] >= _WORTH_KEEPING):
+        if not (
+            kinds
+            or claims
+            or sentence.kinds["lasting"] >= WORTH_RECALLING
+            or sentence.kinds["!plan"] >= _A_HINT
+        ):
             return None
-        things, times = ([v for v in values if v.predicate == name] for name in ("event", "when"))
         return Statement(
             self._text[slice(*span)],
             span,
             kinds,
-            round(max(sentence.kinds.values()), 2),
+            round(sentence.kinds["lasting"], 2),
             self._clause(clauses["constraint"] + clauses["detail"], span),
             sorted(claims, key=lambda claim: (claim.states, claim.span, claim.predicate)),
             self._words(clauses["!instruction"]),
             self._words(clauses["correction"][:1]),
             self._words(clauses["!correction"][:1]),
-            self._words([one.span for one in things[:1]]),
-            self._words([one.span for one in times]),
+            self._plans(values),
+            round(sentence.kinds["!plan"], 2),
+            round(max(sentence.kinds["ends"], sentence.kinds["!instruction"]), 2),
         )
 
+    def _plans(self, values: list[Value]) -> list[tuple[str, str]]:
+        things, times = (
+            [v.span for v in values if v.predicate == name] for name in ("event", "when")
+        )
+        if len(things) == len(times) > 1:
+            return [
+                (self._words([a]), self._words([b])) for a, b in zip(things, times, strict=True)
+            ]
+        return [(self._words(things[:1]), self._words(times))]
+
     def _claims(self, value: Value, sentence: Span) -> Iterator[Claim]:
-        words, predicate = self._text[slice(*value.span)], value.predicate
+        words, predicate = self._words([value.span]), value.predicate
         op = "set" if predicate in ONE_VALUE else "add"
         if predicate == "relation":
             if value.subject is None or value.subject[0] in range(*value.span):
@@ -159,12 +179,13 @@ class _Message:
             yield self._claim("add", self._speaker, INSTRUCTION, words, (start, start + len(words)))
 
     def _clause(self, clauses: list[Span], sentence: Span) -> str:
-        """The marked words, widened to the commas around them."""
+        """The marked words, widened to whole clauses."""
         start, end = sentence
         if clauses and end - start > _SHORT_SENTENCE:
             first, last = min(clauses)[0], max(clauses)[1]
-            before, after = self._text.rfind(", ", start, first), self._text.find(", ", last, end)
-            start, end = before + 2 if before >= 0 else start, after if after >= 0 else end
+            before = [m.end() for m in CLAUSE_BREAK.finditer(self._text, start, first)]
+            after = CLAUSE_BREAK.search(self._text, last, end)
+            start, end = before[-1] if before else start, after.start() if after else end
         return self._text[start:end].rstrip(" .")
 
     def _claim(self, op: str, subject: str, predicate: str, value: str, span: Span) -> Claim:
@@ -172,7 +193,13 @@ class _Message:
         return Claim(op, subject, predicate, value, at, said=at, span=span)
 
     def _words(self, spans: list[Span]) -> str:
-        return self._text[spans[0][0] : spans[-1][1]] if spans else ""
+        """From the first to the last, and on through a mark within a word, as in 3:20."""
+        return (
+            self._text[spans[0][0] : spans[-1][1]]
+            + _REST.findall(self._text, spans[-1][1], spans[-1][1] + 40)[0]
+            if spans
+            else ""
+        )
 
     def _is_own(self, span: Span) -> bool:
         return not any(start <= span[0] < end for start, end in self._borrowed)

@@ -21,6 +21,7 @@ class ChromaFailedError(StoreError):
 class Chroma:
     """A client and its open collections. One thread at a time may use it."""
 
+    has_one_owner = False
     generation = ""  # Changes when the vectors are known to be gone.
 
     def __init__(self) -> None:
@@ -113,9 +114,12 @@ def http_sessions(client: Any) -> list[Any]:
     return [session for server in servers if (session := getattr(server, "_session", None))]
 
 
-def settings() -> Any:
-    """Chroma's settings, with no telemetry."""
+def settings(*, from_environment: bool = True) -> Any:
+    """Chroma's settings, with no telemetry. A server may need its credentials from the environment."""
     from chromadb.config import Settings
 
     # Chroma would otherwise read the application's .env file.
-    return Settings(anonymized_telemetry=False, _env_file=None)  # type: ignore[call-arg]
+    fields = {} if from_environment else Settings.model_fields
+    chosen: dict[str, Any] = {name: field.default for name, field in fields.items()}
+    chosen |= {"anonymized_telemetry": False, "_env_file": None}
+    return Settings(**chosen)

@@ -20,11 +20,11 @@ _SCATTER = 0.7
 
 
 def added(rows: ScopeRows, space: Space, after: int, through: int) -> dict[str, Floats]:
-    """The vectors of a run of events, by Chroma's id."""
+    """The vectors of a run of events, by Chroma's id. It has a chunk's from its first version."""
     copies = Counter(derived.encoding_digests(rows, space.id, after - _WITHIN_EVENTS, after))
     chance, vectors = np.random.default_rng(after), {}
     for _, stored in derived.encodings(rows, space.id, after, through):
-        if is_sound(stored.body, space.dimensions):
+        if stored.origin is None and is_sound(stored.body, space.dimensions):
             vector = vector_of(stored.body)
             copies[stored.digest] += 1
             if copies[stored.digest] > _EXACT_COPIES:

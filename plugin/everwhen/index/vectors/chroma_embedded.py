@@ -22,6 +22,8 @@ _embedded_in: int | None = None
 class EmbeddedChroma(Chroma):
     """Two processes that write to one Chroma folder corrupt it, even in turn. So one owns it."""
 
+    has_one_owner = True
+
     def __init__(self, store: Path) -> None:
         super().__init__()
         self._folder = store / "chroma"
@@ -116,7 +118,9 @@ class EmbeddedChroma(Chroma):
             ) from error
         try:
             with unforked:  # It imports more.
-                return chromadb.PersistentClient(str(self._folder), settings())
+                return chromadb.PersistentClient(
+                    str(self._folder), settings(from_environment=False)
+                )
         except BaseException:
             # Chroma caches a system that failed to start, and would give it to each later client.
             with suppress(Exception):

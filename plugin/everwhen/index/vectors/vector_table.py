@@ -22,6 +22,7 @@ class VectorTable:
         self._vectors = Column(np.int8, dimensions)
         self._scale = Column(np.float32)
         self._slot = Column()
+        self.heirs: dict[str, int] = {}  # By Chroma's id, the row of a chunk's latest version.
 
     def __len__(self) -> int:
         return len(self.row.values)
@@ -50,8 +51,8 @@ class VectorTable:
         seqs, parts = np.array([one.split(".") for one in ids], np.int64).T
         # An event's encoded parts have consecutive rows, unless one was left out.
         slots = np.minimum(np.searchsorted(self.seq.values, seqs) + parts, len(self) - 1)
-        found: Ints = slots[self.seq.values[slots] == seqs]
-        return found
+        heirs = np.array([self.heirs[one] for one in ids if one in self.heirs], np.int64)
+        return np.concatenate([slots[self.seq.values[slots] == seqs], self.slots(heirs)])
 
     def vectors(self, slots: Ints) -> Floats:
         """The unit vectors in these slots."""

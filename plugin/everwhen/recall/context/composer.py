@@ -97,8 +97,8 @@ class Composer:
 
     def add_ranking(self, ranking: Ranking, purpose: Purpose | None) -> None:
         """What a scope offers for the request."""
-        options = self._options
-        wishes = Wishes(options.budget, options.gate, options.share > 0 or not options.gate)
+        options, shown = self._options, {one.hit.event_id for one in self._standing.pieces}
+        wishes = Wishes(options.budget, options.gate, options.share > 0 or not options.gate, shown)
         recalled = Recalled(self._log, self._request, ranking, purpose, wishes)
         self._groups += _by_score(
             recalled.groups(), ranking.scored[0].score if ranking.scored else 0
@@ -123,7 +123,7 @@ class Composer:
             (packer.block(), Block()) if self._is_briefing else (self._standing, packer.block())
         )
         text = "\n".join(block.text for block in blocks if block.text)
-        hits = {piece.key[:2]: piece.hit for block in blocks for piece in block.pieces}
+        hits = {piece.key: piece.hit for block in blocks for piece in block.pieces}
         cited = {hit.citation for hit in hits.values()}
         left_out = (
             {**blocks[0].left_out, **self._left_out, **blocks[1].left_out}

@@ -2,6 +2,9 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
+
+import numpy as np
 
 from everwhen.recall.context.json_entries import json_entries
 from everwhen.text.words import count_terms
@@ -9,6 +12,7 @@ from everwhen.text.words import count_terms
 _PIECE = re.compile(r"\S.{0,300}?(?:[.!?](?=\s)|[。！？]|$)|\S.{0,240}(?=\s)|\S.{0,240}", re.M)
 _BLOCK = 4000  # A huge text is first narrowed to its best blocks, which is much cheaper.
 _MOST_BLOCKS = 4
+_NOT_BLANK = re.compile(r"\S")
 _GAP = " … "
 
 
@@ -38,6 +42,20 @@ def excerpt(text: str, query: str, characters: int) -> str:
     return _join(text, [spans[n] for n in sorted(chosen)])
 
 
+def joined(text: str, excerpts: list[str]) -> str:
+    """One excerpt that has all that these excerpts of a text have."""
+    parts = (part.strip() for one in excerpts for part in one.split(_GAP.strip()))
+    spans: list[tuple[int, int]] = []
+    for start, end in sorted(
+        (at, at + len(part)) for part in parts if part and (at := text.find(part)) >= 0
+    ):
+        if spans and start <= spans[-1][1]:
+            spans[-1] = (spans[-1][0], max(end, spans[-1][1]))
+        else:
+            spans.append((start, end))
+    return _join(text, spans) if spans else excerpts[0]
+
+
 def _head(text: str, characters: int) -> str:
     """Cut between words where there are any: half a number is another number."""
     if len(text) <= characters:
@@ -48,10 +66,21 @@ def _head(text: str, characters: int) -> str:
 def _blocks(text: str, asked: set[str]) -> list[tuple[int, int]]:
     if len(text) <= _BLOCK * _MOST_BLOCKS:
         return [(0, len(text))]
-    starts = range(0, len(text), _BLOCK)
-    scores = _scores([text[max(start - 50, 0) : start + _BLOCK] for start in starts], asked)
-    best = sorted(sorted(range(len(starts)), key=lambda n: -scores[n])[:_MOST_BLOCKS])
-    return [(max(starts[n] - (0 if n - 1 in best else 50), 0), starts[n] + _BLOCK) for n in best]
+    holders = _blocks_by_term(text)
+    scores = np.zeros(-(-len(text) // _BLOCK))
+    for term in sorted(term for term in asked if term in holders):
+        scores[holders[term]] += len(holders[term]) ** -0.5
+    best = sorted(np.argsort(-scores, kind="stable")[:_MOST_BLOCKS].tolist())
+    return [(max(n * _BLOCK - (0 if n - 1 in best else 50), 0), (n + 1) * _BLOCK) for n in best]
+
+
+@lru_cache(maxsize=3)
+def _blocks_by_term(text: str) -> dict[str, list[int]]:
+    holders: dict[str, list[int]] = {}
+    for number, start in enumerate(range(0, len(text), _BLOCK)):
+        for term in count_terms(text[max(start - 50, 0) : start + _BLOCK])[0]:
+            holders.setdefault(term, []).append(number)
+    return holders
 
 
 def _scores(pieces: list[str], asked: set[str]) -> list[float]:
@@ -63,10 +92,10 @@ def _scores(pieces: list[str], asked: set[str]) -> list[float]:
 def _join(text: str, spans: list[tuple[int, int]]) -> str:
     parts, position = [], 0
     for start, end in spans:
-        between = text[position:start]
+        between = text[position : min(start, position + len(_GAP) + 1)]
         parts += [
             between if len(between) <= len(_GAP) and not between.strip() else _GAP,
             text[start:end],
         ]
         position = end
-    return "".join([*parts, _GAP if text[position:].strip() else ""]).strip()
+    return "".join([*parts, _GAP if _NOT_BLANK.search(text, position) else ""]).strip()

@@ -4,31 +4,33 @@ from everwhen.index.scope.scope_index import NO_ROW, ScopeIndex
 from everwhen.text.english.remarks import FAILS, SUCCEEDS
 
 _MOST_TURNS = 40
-_CHANGE_TURNS = 3
+_SHORT_EPISODE = 16
+_CHANGE_TURNS = 4
 
 
-def fix_for(index: ScopeIndex, row: int) -> list[int]:
-    """For a turn that reports a failure: the next report of success, and what led to that."""
+def fix_for(index: ScopeIndex, row: int, is_trouble: bool) -> list[int]:
+    """The turns that led to the end of a failure, which a row reports or the request says it does.
+
+    It ends at a report of success. People put that in endless ways, and then mostly leave, so the
+    end of a short conversation counts too.
+    """
     records = index.records
-    if not records[row].flags & FAILS:
+    if not (is_trouble or records[row].flags & FAILS):
         return []
-    since: list[int] = []
-    turn = row
-    for _ in range(_MOST_TURNS):
-        if (turn := int(index.after.values[turn])) == NO_ROW:
-            break
-        record = records[turn]
-        is_report = record.role != "assistant"
-        is_rerun = (
-            record.call is not None
-            and record.call == records[row].call
-            and not record.flags & FAILS
-        )
-        if (
-            record.flags & SUCCEEDS and (is_report or index.after.values[turn] == NO_ROW)
-        ) or is_rerun:
-            summary = int(index.after.values[turn])
-            return [*since[-_CHANGE_TURNS:][::-1], turn, *([summary] if summary != NO_ROW else [])]
-        # What was tried before it failed again was no fix.
-        since = [] if record.flags & FAILS and is_report else [*since, turn]
-    return []
+    later = [row]
+    while len(later) <= _MOST_TURNS and (turn := int(index.after.values[later[-1]])) != NO_ROW:
+        later.append(turn)
+    ends = [n for n, turn in enumerate(later) if n and _succeeds(index, row, turn)][:1]
+    ends += [len(later) - 1] if len(later) <= _SHORT_EPISODE else []
+    found = (
+        turn for end in ends for turn in later[max(end - _CHANGE_TURNS + 1, 1) : end + 2][::-1]
+    )
+    return list(dict.fromkeys(found))
+
+
+def _succeeds(index: ScopeIndex, failure: int, turn: int) -> bool:
+    record = index.records[turn]
+    is_rerun = record.call is not None and record.call == index.records[failure].call
+    return bool(record.flags & SUCCEEDS and record.role != "assistant") or (
+        is_rerun and not record.flags & FAILS
+    )

@@ -1,13 +1,13 @@
 """Fill a token budget with the best hits, and never go over it."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
 from everwhen.model.results import Hit
-from everwhen.recall.context.excerpts import excerpt
+from everwhen.recall.context.excerpts import excerpt, joined
 from everwhen.recall.context.rendering import NOTE, RECALLED, Entry, Setting, entry, render
 from everwhen.text.english.words import NEGATIONS
 from everwhen.text.words import count_terms, split_words
@@ -43,9 +43,9 @@ class Piece:
     made: Entry | None = None
 
     @property
-    def key(self) -> tuple[str, str, str | None]:
-        """What two pieces share if the second adds nothing."""
-        return self.hit.scope, self.hit.id, self.made and self.part
+    def key(self) -> tuple[str, str]:
+        """What the pieces of one hit share."""
+        return self.hit.scope, self.hit.id
 
 
 class Block(NamedTuple):
@@ -73,11 +73,9 @@ class Packer:
         self._opening = opening
         self._above = f"{above.text}\n" if above and above.text else ""
         self._room = budget - count_tokens(self._above + render([Entry(NOTE, (0, 0), "")], opening))
-        self._shown = {piece.key for piece in above.pieces} if above else set()
-        self._shown |= {
-            (*one.key[:2], None) for one in (above.pieces if above else ()) if _is_whole(one)
-        }
-        self._taken: list[tuple[Entry, Piece | None]] = []
+        self._taken: dict[object, tuple[Entry, Piece | None, int]] = {}  # Each with its cost.
+        self._parts: dict[tuple[str, str], list[str]] = {}  # What is shown of each hit.
+        self._standing = {(one.key, one.part) for one in above.pieces} if above else set()
         self._heads: set[str] = set()
         self._said: list[tuple[object, list[str]]] = []
         self._left_out: dict[str, str] = {}
@@ -89,67 +87,79 @@ class Packer:
 
     def note(self, text: str) -> None:
         """Open the block with a remark of our own."""
-        self._room -= self._count(text + "\n")
-        self._taken.append((Entry(NOTE, (0, len(self._taken)), text), None))
+        self._keep(text, Entry(NOTE, (0, len(self._taken)), text), None, self._count(text + "\n"))
 
     def offer(self, group: Iterable[Piece]) -> None:
         """Take a group's first piece if it fits and is new, and then the rest of the group."""
         for number, piece in enumerate(group):
-            if piece.key not in self._shown and (reason := self._take(piece)):
+            if not self._is_shown(piece) and (reason := self._take(piece)):
                 self._left_out[piece.hit.citation] = reason
                 if number == 0:
                     return
 
     def block(self) -> Block:
         """What was taken. A counter need not be additive, so the whole is measured once more."""
-        taken = list(self._taken)
+        taken = list(self._taken.values())
         while taken:
-            text = render((one for one, _ in taken), self._opening)
+            text = render((one for one, _, _ in taken), self._opening)
             if self._count(self._above + text) <= self._budget:
-                pieces = [piece for _, piece in sorted(taken, key=lambda one: one[0]) if piece]
+                pieces = [piece for _, piece, _ in sorted(taken, key=lambda one: one[0]) if piece]
                 return Block(text, pieces, self._left_out)
             taken.pop()
         return Block(left_out=self._left_out)
 
+    def _is_shown(self, piece: Piece) -> bool:
+        text = piece.part or piece.hit.text
+        if any((piece.key, one) in self._standing for one in (None, text[:_LONG].rstrip(" ."))):
+            return True
+        return any(len(text) <= len(one) and text in one for one in self._parts.get(piece.key, ()))
+
     def _take(self, piece: Piece) -> str | None:
         """The reason, if it is not taken."""
         if (made := piece.made) is not None:
-            cost = self._count(
-                f"{made.line}; " if made.head in self._heads else f"{made.head} {made.line}\n"
-            )
+            joins = made.head in self._heads
+            cost = self._count(f"{made.line}; " if joins else f"{made.head} {made.line}\n")
             if cost > self._room:
                 return _NO_ROOM
             self._heads.update([made.head] if made.head else ())
-        else:
-            if (fitting := self._fit(piece)) is None:
-                return _NO_ROOM
-            made, text, cost = fitting
-            if piece.hit.kind != "fact" and self._repeats(piece, text):
-                return "it repeats what is shown"
-        self._shown.update([piece.key, (*piece.key[:2], None)] if _is_whole(piece) else [piece.key])
-        self._taken.append((made, piece))
-        self._room -= cost
+            self._keep((piece.key, piece.part), made, piece, cost)
+            self._parts.setdefault(piece.key, []).append(piece.part or piece.hit.text)
+            return None
+        if (fitting := self._fit(piece)) is None:
+            return _NO_ROOM
+        made, text, cost = fitting
+        if piece.hit.kind != "fact" and piece.key not in self._taken and self._repeats(piece, text):
+            return "it repeats what is shown"
+        self._keep(piece.key, made, replace(piece, part=text), cost)
+        self._parts.setdefault(piece.key, []).append(text)
         return None
 
+    def _keep(self, key: object, made: Entry, piece: Piece | None, cost: int) -> None:
+        self._room += self._taken.get(key, (0, 0, 0))[2] - cost
+        self._taken[key] = (made, piece, cost)
+
     def _fit(self, piece: Piece) -> tuple[Entry, str, int] | None:
+        """Its line, which takes in whatever is already shown of its hit."""
         hit, whole = piece.hit, piece.part or piece.hit.text
-        is_best = not self._said
+        _, earlier, paid = self._taken.get(piece.key, (None, None, 0))
+        is_best, room = not self._said, self._room + paid
         share = self._budget * _CHARACTERS_A_TOKEN * (_BEST_SHARE if is_best else _OTHER_SHARE)
         size = piece.size or (_ASIDE if piece.is_aside and not is_best else max(int(share), _LONG))
         can_shrink = hit.kind != "fact" and (is_best or len(whole) > _LONG)
-        if not is_best and self._room * _CHARACTERS_A_TOKEN < min(
-            len(whole) // 2 + 40, _SHORTEST_CUT
-        ):
+        if not is_best and room * _CHARACTERS_A_TOKEN < min(len(whole) + 50, _SHORTEST_CUT):
+            return None
+        if earlier and len(whole) > _LONG:
             return None
         while True:
             text = whole if hit.kind == "fact" else excerpt(whole, piece.focus or self._query, size)
+            text = joined(hit.text, [text, earlier.part]) if earlier and earlier.part else text
             place = len(self._taken) if hit.kind == "fact" else piece.place
             made = entry(hit, text, place, piece.setting)
             cost = self._count(made.line + "\n")
-            if cost <= self._room:
+            if cost <= room:
                 return made, text, cost
-            size = int(min(size, len(text)) * 0.9 * self._room / max(cost, 1))
-            if not can_shrink or size < (20 if is_best else _SHORTEST_CUT):
+            size = int(min(size, len(text)) * 0.9 * room / max(cost, 1))
+            if not can_shrink or earlier or size < (20 if is_best else _SHORTEST_CUT):
                 return None
 
     def _repeats(self, piece: Piece, text: str) -> bool:
@@ -165,7 +175,3 @@ class Packer:
                 return True
         self._said.append((origin, terms))
         return False
-
-
-def _is_whole(piece: Piece) -> bool:
-    return piece.part is None or len(piece.part) >= len(piece.hit.text.rstrip(" ."))

@@ -15,6 +15,8 @@ from everwhen.recall.rank.ranking import Scored
 
 DOUBTED = "may have changed"
 
+_ECHO = 12  # Terms.
+
 
 def read_pieces(
     log: EventLog, view: View, scored: Iterable[Scored | int], question: Question | None = None
@@ -35,8 +37,16 @@ def read_pieces(
     }
 
 
+def echoed(view: View, row: int) -> int:
+    """The message that a short reply may only repeat, as "Got it, 180 days" does; else the row."""
+    record, before = view.index.records[row], int(view.index.before.values[row])
+    is_echo = record.role == "assistant" and record.length <= _ECHO and before >= 0
+    return before if is_echo and view.index.records[before].role == "user" else row
+
+
 def _setting(view: View, row: int, hit: Hit) -> Setting:
     record, window = view.index.records[row], view.validity.window_of.get(row)
+    said = row if hit.outdated else echoed(view, row)
 
     def day(moment: int) -> str:
         return view.clock.local(moment, record.offset).date().isoformat()
@@ -44,6 +54,6 @@ def _setting(view: View, row: int, hit: Hit) -> Setting:
     return Setting(
         "" if record.flags & UNDATED else day(window.start if window else record.at),
         day(window.end) if window and window.end != FOREVER else "",
-        "outdated" if hit.outdated else DOUBTED if view.doubts(row) else "",
+        "outdated" if view.is_outdated(said) else DOUBTED if view.is_doubted(said) else "",
         record.title or "",
     )

@@ -7,38 +7,45 @@ from typing import NamedTuple
 
 import numpy as np
 
-from everwhen.index.heads.network import bars
 from everwhen.index.heads.requests import Purpose
-from everwhen.index.scope.statement_table import Noted
 from everwhen.log.event_log import EventLog
 from everwhen.model.times import FOREVER, to_micros
 from everwhen.recall.context.gate import Gate
+from everwhen.recall.context.needs import needed_statements
 from everwhen.recall.context.packing import Piece
-from everwhen.recall.context.pieces import read_pieces
-from everwhen.recall.context.selection import companions, select, without_mix_ups
-from everwhen.recall.context.standing import is_standing, plan_piece
+from everwhen.recall.context.pieces import echoed, read_pieces
+from everwhen.recall.context.selection import companions, later_words, select, without_mix_ups
+from everwhen.recall.context.standing import plan_piece
 from everwhen.recall.plans import to_come
 from everwhen.recall.query.question import period_of
 from everwhen.recall.query.request import Request
 from everwhen.recall.rank.ranking import Ranking, Scored
 from everwhen.text.english.dates import find_times
-from everwhen.text.english.questions import ASKS_UPCOMING
+from everwhen.text.english.questions import ASKS_THE_REST, ASKS_UPCOMING
 from everwhen.text.english.remarks import FAILS
 from everwhen.text.english.statements.predicates import INSTRUCTION
 
 _TOKENS_A_STATEMENT = 30
-_SHORT = 160  # Characters. Of a longer message, only the sentence that is needed is shown.
-_FILLING = 260
-_LEADING = {"advice": 2, "profile": 1, "list": 4}  # Ranked groups that go before any statement.
-_CARE = {"health": 0.08, "constraint": 0.06, "taste": 0.03}  # What advice must mind most.
+_SHORT = 90  # Characters. Of a longer message, only the sentence that is needed is shown.
+_FILLING, _LEADER = 180, 300
+_LEADING = {
+    "advice": 1,
+    "profile": 0,
+    "list": 0,
+    "recall": 2,
+}  # Ranked groups that go before any statement.
 
 
 class Wishes(NamedTuple):
-    """How much a caller wants: `generous` uses up the budget for a personal request."""
+    """How much a caller wants: `generous` uses up the budget for a personal request.
+
+    `shown` are the events that the standing part cites.
+    """
 
     budget: int
     gate: bool
     generous: bool
+    shown: set[str]
 
 
 class _Group(NamedTuple):
@@ -81,16 +88,29 @@ class Recalled:
         ]
         own = [one for n, one in enumerate(ranked) if not n or not self._is_aside(one.rows[0].row)]
         asides = [one for one in ranked if one not in own]
-        is_settled = self._search.is_answered or self._search.anchors.firm
+        # A fact that answers is enough, unless it may be beside the point: "who do I live with?".
+        is_named = self._search.entities.nodes != {"user"} or not self._wishes.generous
+        is_settled = self._search.anchors.firm or (self._search.is_answered and is_named)
         needed = self._statements() if self._is_personal and not is_settled else []
-        leading = _LEADING.get(self._purpose.kind if self._purpose else "", len(own))
-        mixed = chain.from_iterable(zip_longest(needed[::2], own[leading:], needed[1::2]))
-        groups = [*own[:leading], *filter(None, mixed), *asides]
+        if ASKS_THE_REST.search(self._question.text) and own:
+            own[1:1] = self._beside(own[0].rows[0].row)
+        kind = self._purpose.kind if self._purpose else "recall"
+        if needed and (self._wishes.generous or kind == "advice"):
+            # Sentences before whole turns: only the best matches are shown at length.
+            leading = _LEADING.get(kind, _LEADING["recall"])
+            own[leading:] = [one._replace(size=_FILLING) for one in own[leading:]]
+            own[:leading] = [
+                one._replace(size=_LEADER if kind != "recall" else None) for one in own[:leading]
+            ]
+            step = 1 if kind == "recall" else 3
+            mixed = zip_longest(*(needed[start::step] for start in range(step)), own[leading:])
+            own, needed = [*own[:leading], *filter(None, chain.from_iterable(mixed))], []
+        groups = [*own, *needed]
         if not self._wishes.gate or (
             self._wishes.generous and self._is_personal and not is_settled
         ):
             groups += self._filling()
-        return [*plans, *self._read(groups)]
+        return [*plans, *self._read([*groups, *asides])]
 
     def left_out(self) -> Iterator[tuple[int, str]]:
         """Each ranked row, with the reason that applies if it was not offered."""
@@ -116,6 +136,10 @@ class Recalled:
         record = self._view.index.records[row]
         if record.claim and record.claim.predicate == INSTRUCTION and record.role:
             return False  # Its message says the same.
+        if (said := echoed(self._view, row)) != row and (
+            self._view.is_outdated(said) or self._view.is_doubted(said)
+        ):
+            return False
         is_past = self._view.looks_back or self._question.periods or record.flags & FAILS
         return not (record.call and not is_past and self._view.is_outdated(row))
 
@@ -145,31 +169,33 @@ class Recalled:
         ]
 
     def _statements(self) -> list[_Group]:
-        """What the person has said that bears on the request, though it may share no word with it."""
-        table, purpose = self._view.index.statements, self._purpose
-        if purpose is None or not table.all:
+        """What the person has said that bears on the request, be it in other words."""
+        if self._purpose is None:
             return []
         most = self._wishes.budget // _TOKENS_A_STATEMENT
-        scores = table.gists @ purpose.needs
-        nearest = np.argsort(-scores, kind="stable")[: 3 * most].tolist()
-        if not self._wishes.generous:
-            nearest = [number for number in nearest if scores[number] >= bars()["needs"]]
-        found = [table.all[number] for number in nearest if self._is_needed(table.all[number])]
-        found.sort(key=lambda one: -scores[one.number] - _weight(one, purpose))
-        scored = {Scored(one.row, 0): one for one in found[:most]}
+        found = needed_statements(
+            self._ranking, self._purpose, self._wishes.shown, most, self._wishes.generous
+        )
+        scored = {Scored(one.row, 0): one for one in found}
         return [
-            _Group(self._with_companions(one), scored[one].statement.text)
+            _Group(self._with_companions(one, briefly=True), scored[one].statement.text)
             for one in without_mix_ups(self._search, list(scored))
         ]
 
-    def _is_needed(self, noted: Noted) -> bool:
-        is_a_plan = set(noted.statement.kinds) & {"plan", "!plan", "!instruction", "lasting"} in (
-            {"plan"},
-            {"!plan"},
-            {"plan", "!plan"},
+    def _beside(self, row: int) -> list[_Group]:
+        """What else the person said in a row's conversation."""
+        index = self._view.index
+        rows = np.flatnonzero(
+            (index.thread.values == index.thread.values[row]) & self._view.visible
         )
-        is_message = self._view.index.records[noted.row].kind == "message"
-        return is_message and not is_a_plan and is_standing(self._view, noted)
+        own = (
+            one
+            for one in rows.tolist()
+            if index.records[one].kind == "message" and index.records[one].role == "user"
+        )
+        return [_Group([Scored(one, 0)], size=_FILLING) for one in own][
+            : self._wishes.budget // _TOKENS_A_STATEMENT
+        ]
 
     def _filling(self) -> list[_Group]:
         """The rest of the ranking, the person's words first, and then whatever was said last."""
@@ -191,8 +217,9 @@ class Recalled:
             for one in is_said
         ]
 
-    def _with_companions(self, one: Scored) -> list[Scored]:
-        return [one, *(Scored(row, one.score) for row in companions(self._search, one.row))]
+    def _with_companions(self, one: Scored, briefly: bool = False) -> list[Scored]:
+        rows = (later_words if briefly else companions)(self._search, one.row)
+        return [one, *(Scored(row, one.score) for row in rows)]
 
     def _read(self, groups: list[_Group]) -> Iterator[list[Piece]]:
         # A row may lead one group and support another; it keeps the score that it first led with.
@@ -201,12 +228,10 @@ class Recalled:
         pieces = read_pieces(self._log, self._view, rows.values(), self._question)
         for (first, *others), part, size in groups:
             if (piece := pieces.get(first.row)) is not None:
-                if size or (part and len(piece.hit.text) > _SHORT):
-                    piece = replace(piece, part=part, size=size)
-                yield [piece, *(pieces[one.row] for one in others if one.row in pieces)]
-
-
-def _weight(noted: Noted, purpose: Purpose) -> float:
-    kinds = noted.statement.kinds
-    care = max((_CARE.get(kind, 0) for kind in kinds), default=0) * (purpose.kind == "advice")
-    return care + 0.1 * noted.statement.sureness
+                is_cut = part and len(piece.hit.text) > _SHORT
+                size = size if piece.hit.role == "user" else None
+                beside = (pieces[one.row] for one in others if one.row in pieces)
+                yield [
+                    replace(piece, part=part if is_cut else None, size=size),
+                    *(replace(one, size=size or (_FILLING if part else None)) for one in beside),
+                ]

@@ -22,7 +22,7 @@ from everwhen.recall.query.view import View
 from everwhen.text.english import calendar
 from everwhen.text.english.conversations import Conversations, find_conversations, topic_words
 from everwhen.text.english.dates import NamedTime, find_times
-from everwhen.text.english.questions import RECAP, SMALL_TALK, SPEECH, VAGUE
+from everwhen.text.english.questions import ASKS_THE_TOPIC, RECAP, SMALL_TALK, SPEECH, VAGUE
 from everwhen.text.english.scanning import compiled, either, lowered
 from everwhen.text.words import count_terms, split_words, term_of
 
@@ -44,12 +44,13 @@ def asked_span(question: Question, request: Request, purpose: Purpose | None) ->
     """What a request for a recap is about. None for any other, and for one that has a topic."""
     speaks = not (SPEECH | RECAP).isdisjoint(question.words)
     is_likely = bool(purpose and purpose.kinds["recap"] > (0.25 if speaks else 0.5))
-    if not (is_likely or speaks or "we" in question.words):
+    if not (is_likely or speaks or {"we", "about"}.intersection(question.words)):
         return None
     text = question.text
     pointed, times = find_conversations(text), _times(text, request)
     for start, end in [one.span for one in (pointed, *times) if one]:
         text = text[:start] + "," * (end - start) + text[end:]
+    is_likely |= bool(times and ASKS_THE_TOPIC.match(text))
     rest = [word for word in split_words(text) if term_of(word) and word not in _NO_TOPIC]
     if rest and (not is_likely or set(rest).intersection(topic_words(text))):
         return None

@@ -21,6 +21,7 @@ MARGIN = 8.0  # Scores are log-odds: this far below the best, a passage is very 
 _MOST_UNASKED = 8  # Facts about a named thing that the question's words don't point to.
 _SHORT = 12  # Terms. "Yes, the blue one" means nothing without the turn before it.
 _OTHER_PART = 0.6
+_MOST_ERRORS = 2
 # A turn that settles the subject may resemble the question far less than idle talk of it does.
 _SETTLES = 0.75 * RULE_WEIGHTS["decision"]
 _SOME_WORDS, _SOME_MEANING = 0.15, 0.25
@@ -50,10 +51,14 @@ def select(log: EventLog, ranking: Ranking) -> list[list[Scored]]:
         early = {one.row for one in last} - {leaders[0].row}
         later = [one for one in leaders[1:] if one.row not in early]
         leaders = [leaders[0], *(one for one in last if one.row in early), *later]
-    return [
-        [one, *(by_row.get(row) or Scored(row, one.score) for row in companions(search, one.row))]
-        for one in leaders
-    ]
+    groups = []
+    for place, one in enumerate(leaders):
+        rows = companions(search, one.row)
+        if place < _MOST_ERRORS and not search.question.tells_days_apart:
+            fix = fix_for(search.view.index, one.row, search.question.is_trouble)
+            rows += [row for row in fix if search.view.visible[row]]
+        groups.append([one, *(by_row.get(row) or Scored(row, one.score) for row in rows)])
+    return groups
 
 
 def without_mix_ups(search: Search, scored: Sequence[Scored]) -> list[Scored]:
@@ -162,7 +167,7 @@ def companions(search: Search, row: int) -> list[int]:
     if record.claim and record.role:  # Read from a message, which may say more.
         needed.append(index.first_row[record.event_id])
     needed += [one for one in search.view.successors(row) if index.records[one].kind == "message"]
-    needed += _later_words(search, row) + fix_for(index, row)
+    needed += later_words(search, row)
     before, after = int(index.before.values[row]), int(index.after.values[row])
     is_short = record.length <= _SHORT
     if before != NO_ROW and is_short and index.records[before].flags & ASKS:
@@ -174,11 +179,12 @@ def companions(search: Search, row: int) -> list[int]:
     return [one for one in needed if search.view.visible[one] and not _is_rival(search, one)]
 
 
-def _later_words(search: Search, row: int) -> list[int]:
-    """The last thing said on the matter of each of a message's statements."""
+def later_words(search: Search, row: int) -> list[int]:
+    """The next and the last thing said on the matter of each of a message's statements."""
     found = []
     for noted in search.view.index.statements.of_row.get(row, ()):
+        later = []
         while noted.followed_by is not None:
-            noted = noted.followed_by
-        found.append(noted.row)
-    return [one for one in found if one != row]
+            later.append((noted := noted.followed_by).row)
+        found += later[:1] + later[-1:]
+    return [one for one in found if one != row and search.view.visible[one]]

@@ -22,7 +22,8 @@ from everwhen.text.english.statements.predicates import INSTRUCTION, ONE_VALUE
 from everwhen.text.words import name_key, predicate_key
 
 _DAYS_AHEAD = 4
-_LONGEST_SENTENCE = 200
+_FEWEST_TERMS = 3  # "Wifi" or "he is" says nothing without its conversation.
+_LONGEST_SENTENCE = 130
 
 # What the first of each sort is worth, and how much less each older one. So after years of chat
 # every sort still has its share, and an allergy from the first week is still there.
@@ -40,6 +41,7 @@ _WORTH = {
     "other": (60, 4),
     "dislikes": (55, 6),
     "likes": (50, 6),
+    "said": (40, 3),
 }
 _OWN, _OTHERS, _SAID, _ASKED = range(4)  # The order of the lines.
 
@@ -131,7 +133,7 @@ def plan_piece(view: View, message: Piece, booking: Booking) -> Piece:
     if length > timedelta(1):
         when = f"{start.date()} to {(start + length - timedelta(1)).date()}"
     when += "" if length else f" {start:%H:%M}"
-    text = plan_text(booking)[: 2 * _LONGEST_SENTENCE]
+    text = plan_text(booking)[: 3 * _LONGEST_SENTENCE]
     line = as_phrase(f"[{message.hit.citation}] coming up, {when}: {text}")
     return replace(message, part=text, made=Entry(PLAN, (start.timestamp(), message.place), line))
 
@@ -191,7 +193,11 @@ def _sentences(view: View) -> Iterator[Item]:
             claim and claim.states
             for claim in (view.index.records[r].claim for r in noted.fact_rows)
         )
-        if "lasting" not in kinds or not {"instruction", "!instruction"}.isdisjoint(kinds):
+        if (
+            "lasting" not in kinds
+            or len(noted.terms) < _FEWEST_TERMS
+            or not {"instruction", "!instruction"}.isdisjoint(kinds)
+        ):
             continue
         if (has_facts and "constraint" not in kinds) or len(
             noted.statement.clause
@@ -199,7 +205,13 @@ def _sentences(view: View) -> Iterator[Item]:
             continue
         is_last = not (noted.followed_by and view.has_seen(noted.followed_by.row))
         if is_standing(view, noted) and (is_last or "health" in kinds):
-            sort = next((kind for kind in ("health", "constraint") if kind in kinds), "other")
+            sort = next(
+                (kind for kind in ("health", "constraint", "people", "identity") if kind in kinds),
+                "said",
+            )
+            sort = (
+                {"identity": "other"}.get(sort, sort) if noted.statement.sureness > 0.8 else "said"
+            )
             yield Item(sort, noted.row, noted)
 
 

@@ -9,6 +9,7 @@ from everwhen.text.echoes import without_echoes
 from everwhen.text.english import questions
 from everwhen.text.english.dates import NamedTime, find_times
 from everwhen.text.english.decisions import ASKS_DECISION
+from everwhen.text.english.remarks import FAILS, outcome_flags
 from everwhen.text.identifiers import Identifier, find_identifiers
 from everwhen.text.languages import is_english, latin_language
 from everwhen.text.words import split_words, term_of
@@ -46,6 +47,7 @@ class Question:
     first_person: bool
     is_inquiry: bool
     asks_advice: bool
+    is_trouble: bool
 
     @property
     def tells_days_apart(self) -> bool:
@@ -86,6 +88,7 @@ def read_question(request: Request) -> Question:
         about_reply=bool(questions.ABOUT_REPLY.search(text)),
         about_self=bool(questions.ABOUT_SELF.search(text)),
         asks_advice=not questions.ADVICE.isdisjoint(words),
+        is_trouble=bool(outcome_flags(text) & FAILS or questions.TROUBLE.search(text)),
         is_inquiry=bool(questions.INQUIRY.search(text)),
         # "Any allergies?" leaves out "do I have".
         first_person=not questions.FIRST_PERSON.isdisjoint(words) or words[:1] == ["any"],

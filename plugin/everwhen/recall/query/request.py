@@ -52,7 +52,12 @@ class Request:
     @property
     def is_narrowed(self) -> bool:
         """Whether much of the scope may be out of sight."""
-        return bool(self.filters) or (self.as_of, self.known_at) != (None, None)
+        return bool(self.filters) or self.is_dated
+
+    @property
+    def is_dated(self) -> bool:
+        """Whether it asks how things were, or what was known, at some time."""
+        return (self.as_of, self.known_at) != (None, None)
 
     @property
     def unfiltered(self) -> Self:

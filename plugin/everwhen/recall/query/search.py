@@ -123,6 +123,11 @@ class Searcher:
             self.question = replace(self.question, periods=[])
         return purpose
 
+    @property
+    def needs_past(self) -> bool:
+        """Whether it may see earlier versions of documents."""
+        return self._request.is_dated or bool(self.question.periods and self.question.past_tense)
+
     def encode(self) -> None:
         """Do the slow part before a scope is locked, so that other threads can go on."""
         _ = self._encoded

@@ -57,6 +57,11 @@ class View:
         doubts = (window.doubted_by for window in holding if window.doubted_by is not None)
         return [one for one in doubts if self.index.at.values[one] <= self.moment]
 
+    def is_doubted(self, row: int) -> bool:
+        """Whether a fact, or something that a message says, may have changed."""
+        later = (one.followed_by for one in self.index.statements.of_row.get(row, ()))
+        return any(one and self.has_seen(one.row) for one in later) or bool(self.doubts(row))
+
     def successors(self, row: int) -> list[int]:
         """The rows that say what holds, or may hold, in place of a row."""
         records = self.index.records

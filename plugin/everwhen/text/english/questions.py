@@ -62,12 +62,18 @@ VAGUE = frozenset(
 )
 RECAP = frozenset(
     """recap summary summarise summarize sum rundown digest overview review tldr gist cover covered
-    topics topic subjects convo convos chats session sessions discussion discussions""".split()
+    topics topic subjects came catch convo convos chats session sessions discussion discussions""".split()
 )
 ASKS_UPCOMING = re.compile(
-    r"\b(?:coming up|upcoming|(?:my|our|the) next (?!step)|(?:my|the) (?:schedule|agenda|calendar|diary)"
+    r"\b(?:coming up|upcoming|(?:my|our|the) (?:next (?!step)|schedule|agenda|calendar|diary)"
     r"|(?:have|got|anything|what'?s) (?:\w+ )?(?:booked|planned|scheduled|lined up))\b",
     re.I,
+)
+ASKS_THE_REST = re.compile(r"\bwhat else\b", re.I)
+# "What did I contact you about in May?" has an "about", and nothing that it is about.
+ASKS_THE_TOPIC = re.compile(r"^\W*what\b.*\b(?:i|we)\b.*\babout\W*$", re.I)
+TROUBLE = re.compile(
+    r"\b(?:again|fix(?:ed)?|(?:re)?solved?|keeps|is back|won'?t|stuck|hangs|no such)\b", re.I
 )
 _UNITS = "(?:minutes|hours|days|weeks|months|years)"
 _ASKS_WHEN = (

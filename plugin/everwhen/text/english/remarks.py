@@ -27,7 +27,8 @@ _FAILURE = re.compile(
     r"|timed out|crash|\bbroken\b|\berr\b|not found|\bcan(?:not|'t) \w|unable to"
 )
 _SUCCESS = re.compile(
-    r"\b(?:fixed|fixes|(?:re)?solved|sorted|did (?:it|the trick)|that was it|the fix|(?:that|it) work(?:s|ed)"
+    r"\b(?:fixed|fixes|(?:re)?solved|sorted|did (?:it|the trick)|that was it"
+    r"|(?:that|it) work(?:s|ed)"
     r"|(?:works?|working|pass(?:es|ing)?|builds?|runs?|fine|gone|up|clean) (?:\w+ )?(?:now|again)"
     r"|now (?:\w+ ){0,2}(?:works|passes|builds|runs)|green|passed|succe(?:ss|eded|eds)\w*)\b"
 )

@@ -16,12 +16,10 @@ _CLOCK = (
 _WEEKDAY = either(f"{calendar.WEEKDAYS} {calendar.SHORT_WEEKDAYS}")
 _ORDINAL = r"(?:the )?\b(\d\d?(?:st|nd|rd|th))\b"
 _MONTH = either(f"{calendar.MONTHS} {calendar.SHORT_MONTHS}")
-_COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4}
+_COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "ten": 10}
 _STEP = rf"(?P<count>\d\d?|{'|'.join(_COUNTS)}) (?P<unit>day|week|fortnight|month)s?\b"
-_SHIFT = (
-    rf"\b(?:(?P<sooner>forward|up)(?: by)?|(?:back|out|off)(?: by)?|by|postponed|delayed) {_STEP}"
-)
-_SHIFT_AFTER = rf"\b{_STEP} (?:later|(?P<sooner>earlier|sooner))"
+_SHIFT = rf"\b(?:forward|up|back|out|off|by|postponed|delayed|slipped|another|extra) {_STEP}"
+_SHIFT_AFTER = rf"\b{_STEP} (?:later|late|earlier|early|sooner)\b"
 _LONGEST = 93 * ONE_DAY  # "Next year" is a hope, and no date.
 
 
@@ -36,11 +34,7 @@ def find_appointment(words: str, said: datetime, old: Appointment | None) -> App
     """The time to come that some words name. If they move a plan, `old` fills in what they omit."""
     folded = lowered(words)
     day, clock = _day(folded, said, old), _time_of_day(folded)
-    step = compiled(_SHIFT).search(folded) or compiled(_SHIFT_AFTER).search(folded)
-    if day is None and old is not None and (step or clock):
-        count = (_COUNTS.get(step["count"]) or int(step["count"])) if step else 0
-        unit, count = step["unit"] if step else "day", -count if step and step["sooner"] else count
-        day = Appointment(*(shift(moment, unit, count) for moment in old))
+    day = old if day is None and clock else day
     if day is None:
         return None
     if clock is None and old and old.start == old.end and "same time" in folded:
@@ -49,6 +43,18 @@ def find_appointment(words: str, said: datetime, old: Appointment | None) -> App
         moment = datetime.combine(day.start.date(), clock, said.tzinfo)
         day = Appointment(moment, moment)
     return day if day.end > said else None
+
+
+def shifted(words: str, old: Appointment) -> Appointment | None:
+    """The time after a move such as "back a week" or "two days earlier"."""
+    folded = lowered(words)
+    if not (step := compiled(_SHIFT_AFTER).search(folded) or compiled(_SHIFT).search(folded)):
+        return None
+    count = _COUNTS.get(step["count"]) or int(step["count"])
+    is_sooner = compiled(r"\b(?:earlier|sooner|early|forward|up)\b").search(folded, 0, step.end())
+    return Appointment(
+        *(shift(moment, step["unit"], -count if is_sooner else count) for moment in old)
+    )
 
 
 def named_days(words: str, said: datetime) -> list[datetime]:

@@ -185,8 +185,8 @@ _UNIT_CUES = triggers(" ".join(unit for unit in _UNITS if unit != "d")) | trigge
 _CALENDAR = "(?P<unit>week|month|quarter|year)"
 RULES = (
     Rule(
-        triggers("ago back now"),
-        rf"\b(?<![.,$]){_ABOUT}{_AMOUNT}{_UNIT}(?: or so)? (?P<way>ago|back|from now)\b",
+        triggers("ago back now today"),
+        rf"\b(?<![.,$]){_ABOUT}{_AMOUNT}{_UNIT}(?: or so)? (?P<way>ago|back|from now|from today)\b",
         _ago,
         _UNIT_CUES,
     ),

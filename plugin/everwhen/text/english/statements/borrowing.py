@@ -17,6 +17,8 @@ _INTRODUCES = (
     rf"|\b(?:{REWORKING}|below|(?:this|following|here's|here is)(?: \w{{1,12}}){{0,3}} {_TEXTS})\b"
     r"[^\n]{0,80}\n"
 )
+# But "for any e-mail you draft: keep it short" introduces no e-mail.
+_A_RULE = r"\b(?:from now|in future|always|whenever|every|any|rule)\b[^.?!\n]*:\Z"
 _OPENS_A_LETTER = (
     r"(?m)^(?:dear (?!assistant|sir)\w|(?:from|subject): |-{2,} ?(?:forwarded|original))"
 )
@@ -38,7 +40,8 @@ def borrowed_spans(text: str) -> list[tuple[int, int]]:
 
 
 def _spans(folded: str) -> Iterator[tuple[int, int]]:
-    if match := compiled(_INTRODUCES).search(folded):
+    match = compiled(_INTRODUCES).search(folded)
+    if match and not compiled(_A_RULE).search(folded, max(match.start() - 60, 0), match.end()):
         yield match.end(), len(folded)
     for pattern in (rf"\b(?:{ACTING})(?!\w)", _OPENS_A_LETTER):
         if match := compiled(pattern).search(folded):

@@ -41,6 +41,10 @@ _CLAUSE_BREAK = (
     r"|(?:now|given|considering|remember|note|know|mention|mentioned|mind|add|realized|say"
     r"|found|noticed|discovered) that)\b"
 )
+# Where a clause can be cut off without changing what it says, as it can't at "if" or "unless".
+CLAUSE_BREAK = re.compile(
+    r"[,;] (?!(?:never|not|no|or|unless|if|except|only|always)\b)| (?:because|cos|since|so) "
+)
 _FILLERS = frozenset(
     "btw fyi actually well also oh ok okay yes yeah yep yup no nope hi hey hello anyway honestly "
     "personally now currently nowadays these days by the way just um hmm lol please remember note "

@@ -1,6 +1,6 @@
-"""Score the facts that chat yields, against model-labelled samples of the LongMemEval dev split.
+"""Score the facts that the rules yield, against model-labelled samples of the LongMemEval dev split.
 
-The labels hold digests and offsets, never text. docs/extraction.md says how they were drawn.
+The labels hold digests and offsets, never text.
 """
 
 import hashlib
@@ -13,13 +13,11 @@ from pathlib import Path
 from typing import Any
 
 from everwhen import Fact, InvalidArgumentError, Memory
-from everwhen_evals.data import longmemeval
 from everwhen_evals.data.cases import Case
-from everwhen_evals.options import AsJson, Data, Out
-from everwhen_evals.report import Report, percent
-from everwhen_evals.terminal import Table, progress
+from everwhen_evals.report import percent
+from everwhen_evals.terminal import progress
 
-LABELS = Path(__file__).with_name("facts_labels.json")
+LABELS = Path(__file__).with_name("rules_labels.json")
 
 _BUILT_IN = ("lives_in", "works_at", "works_as", "name", "likes", "dislikes", "allergic_to")
 # One message is in many histories under many dates, so all are given the same one.
@@ -27,23 +25,9 @@ _SAID_AT = datetime(2023, 5, 20, tzinfo=UTC)
 _BATCH = 500
 
 
-def command(data: Data = None, out: Out = None, as_json: AsJson = False) -> None:
-    """Score the precision and recall of the facts that are extracted from chat."""
-    report = Report("facts", {"data": data}, out=out, as_json=as_json)
-    path = data or longmemeval.PUBLISHED.fetch()
-    labels = json.loads(LABELS.read_text(encoding="utf-8"))
-    results = score(dev_messages(progress(longmemeval.read(path), "Reading")), labels)
-    precision, recall = results["precision"], results["recall"]
-    rows = [
-        ("Precision", precision["right"], precision["facts"], precision["percent"]),
-        ("Recall", recall["found"], recall["statements"], recall["percent"]),
-    ]
-    show: list[Table | str] = [Table("Facts (model-labelled)", ("", "Right", "Of", "%"), rows)]
-    if precision["unlabelled"]:
-        show.append(f"{precision['unlabelled']} facts have no label, and count as wrong.")
-    report.finish(
-        results, questions=precision["facts"] + recall["statements"], data=path, show=show
-    )
+def measure(cases: Iterable[Case]) -> dict[str, Any]:
+    """The precision and recall of the rules alone."""
+    return score(dev_messages(progress(cases, "Reading")), json.loads(LABELS.read_text("utf-8")))
 
 
 def digest(text: str) -> str:
@@ -99,7 +83,6 @@ def score(messages: Mapping[str, str], labels: Mapping[str, Any]) -> dict[str, A
                 kind: {"statements": kinds[kind], "found": hits[kind]} for kind in sorted(kinds)
             },
         },
-        "earlier_draws": labels["earlier_draws"],
     }
 
 

@@ -1,0 +1,71 @@
+"""Choose the statements that a request needs, though they may share no word with it."""
+
+import numpy as np
+
+from everwhen.index.heads.network import bars
+from everwhen.index.heads.requests import Purpose
+from everwhen.index.scope.statement_table import Noted
+from everwhen.index.statements.reading import WORTH_RECALLING
+from everwhen.recall.context.standing import is_standing
+from everwhen.recall.rank.ranking import Ranking
+
+# What each adds to a statement's nearness to the request, or takes from it.
+_WORD, _RANK, _KIN, _SURE, _SHOWN, _SIZE = 0.5, 0.15, 0.5, 0.15, 0.1, 0.06
+_CARE = {"health": 0.08, "constraint": 0.06, "taste": 0.03}  # What advice must mind most.
+_KINDS = ("identity", "people", "health", "taste", "constraint", "instruction")
+
+
+def needed_statements(
+    ranking: Ranking, purpose: Purpose, shown: set[str], most: int, generous: bool
+) -> list[Noted]:
+    """The best first. Unless `generous`, only those that are nearer than most statements are."""
+    search = ranking.evidence.search
+    view, table = search.view, search.view.index.statements
+    if not table.all:
+        return []
+    near = table.gists @ purpose.needs
+    scores = near.copy()
+    for term, trust in zip(search.terms, search.trusts, strict=True):
+        scores[table.by_term.get(term.stems[0], [])] += _WORD * trust
+    for place, one in enumerate(ranking.scored):
+        for noted in table.of_row.get(one.row, ()):
+            scores[noted.number] += _RANK / (1 + place / 4)
+    numbers = np.argsort(-scores, kind="stable")[: 5 * most].tolist()
+    found = [table.all[n] for n in numbers if generous or scores[n] >= bars()["needs"]]
+    found = [
+        one
+        for one in found
+        if _may_be_needed(one)
+        and view.index.records[one.row].claim is None
+        and is_standing(view, one)
+    ]
+    # "Everyone in my family" is near no one sentence, but nearer to those about people than to others.
+    by_kind = {
+        kind: [near[one.number] for one in found if kind in one.statement.kinds] for kind in _KINDS
+    }
+    usual = float(near[[one.number for one in found]].mean()) if found else 0
+    kinship = {
+        kind: (sum(held) - usual * len(held)) / (len(held) + 2) for kind, held in by_kind.items()
+    }
+
+    def worth(noted: Noted) -> float:
+        statement = noted.statement
+        care = max((_CARE.get(kind, 0) for kind in statement.kinds), default=0)
+        return float(
+            scores[noted.number]
+            + care * (purpose.kind == "advice")
+            + _KIN * max((kinship.get(kind, 0) for kind in statement.kinds), default=0)
+            + _SURE * statement.sureness
+            - _SHOWN * (view.index.records[noted.row].event_id in shown)
+            - _SIZE * len(statement.text) / 100
+        )
+
+    return sorted(found, key=worth, reverse=True)[:most]
+
+
+def _may_be_needed(noted: Noted) -> bool:
+    """Plans have a place of their own, and an instruction that was withdrawn needs no mention."""
+    kinds = noted.statement.kinds
+    return "!instruction" not in kinds and (
+        noted.statement.sureness >= WORTH_RECALLING or "correction" in kinds
+    )
