@@ -19,3 +19,114 @@ from everwhen.text.words import count_terms
 _MOST_CONSIDERED = 200
 _FAINTEST = 0.04
 _SURE, _SLOPE, _CROWD, _NAMELESS = 0.1, 0.6, 0.3, 0.2
+
+
+def note_plans(index: ScopeIndex, noted: Noted, likeness: Floats) -> None:
+    """`likeness` says how likely the statement is to be about each earlier one's matter."""
+    statement = noted.statement
+    if statement.moves >= _FAINTEST or not {"plan", "correction"}.isdisjoint(statement.kinds):
+        for thing, when in statement.plans:
+            _Mention(index, noted, likeness, thing, when).apply()
+
+
+class _Mention:
+    """One thing that a statement books, moves or calls off."""
+
+    def __init__(
+        self, index: ScopeIndex, noted: Noted, likeness: Floats, thing: str, when: str
+    ) -> None:
+        self._index, self._noted, self._likeness = index, noted, likeness
+        self._statement, self._thing, self._when = noted.statement, thing, when
+        self._name = frozenset(count_terms(thing)[0])
+        self._said = Clock().local(noted.at, index.records[noted.row].offset)
+        self._days = {
+            day.date()
+            for day in named_days(self._statement.text.replace(when or "\0", ""), self._said)
+        }
+
+    def apply(self) -> None:
+        noted, kinds, bookings = self._noted, self._statement.kinds, self._index.statements.bookings
+        live = [
+            one
+            for one in bookings[-_MOST_CONSIDERED:]
+            if one.ended_by is None
+            and one.noted.at <= noted.at
+            and one.time.end > self._said - ONE_DAY
+            if self._index.current.values[one.noted.row] and one.noted.row != noted.row
+        ]
+        old = max(reversed(live), key=self._nearness, default=None)
+        time, is_dated = (
+            self._time(old),
+            bool("plan" in kinds or self._when or "correction" in kinds),
+        )
+        if old is not None and time is not None and time.start.date() == old.time.start.date():
+            is_news = time.start == time.end and time != old.time
+            if self._nearness(old) >= bars()["replaces"] and (
+                is_news or "!plan" not in kinds or "plan" in kinds
+            ):
+                if is_news:
+                    self._end(old)
+                    bookings.append(Booking(noted, old.first, old.name, time))
+                return  # Else it was only mentioned again.
+        if old is not None and self._changes(old, is_dated and time is not None, len(live)):
+            self._end(old)
+            if time is not None and is_dated and time.start.date() != old.time.start.date():
+                bookings.append(Booking(noted, old.first, old.name, time))
+        elif "plan" in kinds and (time := self._time(None)):
+            bookings.append(Booking(noted, noted, self._thing, time))
+
+    def _changes(self, old: Booking, has_date: bool, rivals: int) -> bool:
+        """The surer the heads are that a plan is moved or off, the less it need resemble this one."""
+        moves = self._statement.moves
+        if has_date:
+            moves = max(
+                moves,
+                0.6 * ("correction" in self._statement.kinds),
+                _NAMELESS * (not self._name),
+                0.01,
+            )
+        if moves < _FAINTEST and not has_date:
+            return False
+        return self._nearness(old) >= bars()["replaces"] * (
+            _SURE - _SLOPE * math.log(moves) + _CROWD * math.log(rivals)
+        )
+
+    def _nearness(self, booking: Booking) -> float:
+        alike = max(self._likeness[booking.first.number], self._likeness[booking.noted.number])
+        named, words = (
+            frozenset(count_terms(booking.name)[0]),
+            booking.first.terms | booking.noted.terms,
+        )
+        shared = len(self._name & words) / len(self._name) if self._name else 0
+        if len(self._statement.plans) == 1:
+            shared = max(shared, len(named & self._noted.terms) / len(named) if named else 0)
+        is_fresh = (
+            not self._name and self._noted.at - booking.noted.at < PAUSE
+        )  # "It" was just said.
+        return float(
+            alike + 0.2 * shared + 0.15 * (booking.time.start.date() in self._days) + 0.3 * is_fresh
+        )
+
+    def _time(self, old: Booking | None) -> Appointment | None:
+        wordings = (self._when, self._statement.right, self._statement.text)
+        if (
+            old
+            and (moved := shifted(self._statement.text, old.time))
+            and not named_days(self._when, self._said)
+        ):
+            return moved
+        found = (
+            find_appointment(one, self._said, old.time if old else None) for one in wordings if one
+        )
+        return next(filter(None, found), None)
+
+    def _end(self, old: Booking) -> None:
+        old.ended_by = self._noted
+        # A sentence that tells of two plans is not outdated while one of them stands.
+        if all(
+            one.ended_by
+            for one in self._index.statements.bookings[-_MOST_CONSIDERED:]
+            if one.noted is old.noted
+        ):
+            old.noted.replaced_by = self._noted
+            self._index.superseded.setdefault(old.noted.row, []).append(self._noted.row)
