@@ -4,18 +4,28 @@ import tempfile
 
 from everwhen import Memory
 from everwhen_cli import terminal
-from everwhen_cli.listing import print_facts, print_hits
+from everwhen_cli.listing import print_facts
 from everwhen_cli.store import WordsOnly
 
-_SPRING = (
-    "I live in Porto.",
-    "Peanuts put me in hospital once, so I never eat them.",
-    "I'm training for a half marathon in October.",
-    "Invoice INV-2024-0042 from the print shop was paid on Friday.",
-    "Invoice INV-2024-0043 from the print shop is still unpaid.",
-)
-_AUTUMN = ("I moved to Lisbon.",)
-_FOOD = "Is there any food I can't eat?"
+# Each conversation's day, and what Alice says in it.
+_STORY = {
+    "2025-03-03": (
+        "I live in Leeds and need a running route that isn't all hills.",
+        "I work at Norvik, so it has to be done before eight.",
+        "Oh, and always give me measurements in metric.",
+    ),
+    "2025-04-12": ("What can I bake for a picnic? My sister Maya is allergic to sesame.",),
+    "2025-09-15": (
+        "I finally moved to Sheffield. Still living out of boxes.",
+        "I started a new job at Kestrel today and I'm shattered.",
+    ),
+    "2025-11-03": (
+        "I've booked the dentist for 18 November.",
+        "Ugh, the dentist has been moved to 25 November.",
+    ),
+}
+_TODAY = "2025-11-10"
+_DINNER = "Maya's coming for dinner on Friday. What should I cook?"
 _NOTHING = ("    (nothing)", "dim")
 
 
@@ -25,31 +35,33 @@ def demo(words_only: WordsOnly = False) -> None:
         tempfile.TemporaryDirectory(prefix="everwhen-demo-", ignore_cleanup_errors=True) as folder,
         Memory(folder, embedder=None) if words_only else Memory(folder) as memory,
     ):
+        if words_only:
+            terminal.note("Without the model, fewer facts are read, and no instruction or plan.")
         alice = memory.scoped("alice")
 
-        _scene("In March, Alice talks to her agent")
-        _tell(alice, _SPRING, session="march", at="2025-03-03")
+        _scene("Over a year, Alice mentions things to her assistant in passing")
+        _tell(alice, _STORY)
 
-        _scene("In another conversation, it recalls what she said, and cites it")
-        _recall(alice, _FOOD)
+        _scene("Her move and her new job replaced the old ones, which keep their dates")
+        _call('alice.history("user", "lives_in") + alice.history("user", "works_at")')
+        print_facts(alice.history("user", "lives_in") + alice.history("user", "works_at"))
 
-        _scene("In September a fact changes, and both values keep their dates")
-        _tell(alice, _AUTUMN, session="september", at="2025-09-15")
-        _call('alice.facts("user", "lives_in")')
-        print_facts(alice.facts("user", "lives_in"))
-        _call('alice.facts("user", "lives_in", as_of="2025-06-01")')
-        print_facts(alice.facts("user", "lives_in", as_of="2025-06-01"))
+        _scene("The appointment was moved, so only its new date is still to come")
+        _call(f'alice.upcoming(now="{_TODAY}")')
+        plans = [f"    {one.when:%a %d %b}  {one.text}" for one in alice.upcoming(now=_TODAY)]
+        terminal.result("\n".join(plans) or _NOTHING)
 
-        _scene("Neighbouring identifiers are never confused, however they are spelled")
-        _recall(alice, "inv 2024 0042")
-        _recall(alice, "inv 2024 0043")
-        _context(alice, "Was INV-2024-0044 paid?")
+        _scene("Seven months after the picnic she asks about dinner, and her assistant is told")
+        _call(f'alice.context("{_DINNER}", profile=True)')
+        terminal.result(alice.context(_DINNER, profile=True, now=_TODAY).text or _NOTHING)
 
-        _scene("A model is handed only what the question needs")
-        _context(alice, "Where do I live?")
+        _scene("A question that needs no memory recalls none")
+        _call('alice.context("Why is the sky blue?")')
+        terminal.result(alice.context("Why is the sky blue?", now=_TODAY).text or _NOTHING)
 
         _scene("Bob uses the same store, and sees none of it")
-        _recall(memory.scoped("bob"), _FOOD)
+        _call(f'bob.context("{_DINNER}", profile=True)')
+        terminal.result(memory.scoped("bob").context(_DINNER, profile=True).text or _NOTHING)
 
 
 def _scene(title: str) -> None:
@@ -60,21 +72,9 @@ def _call(code: str) -> None:
     terminal.result((f">>> {code}", "green"))
 
 
-def _tell(memory: Memory, texts: tuple[str, ...], session: str, at: str) -> None:
-    for text in texts:
-        event = memory.add(text, session=session, at=at)
-        terminal.result("    ", (event.citation, "cyan"), f"  {text}")
+def _tell(memory: Memory, conversations: dict[str, tuple[str, ...]]) -> None:
+    for day, texts in conversations.items():
+        for text in texts:
+            event = memory.add(text, session=day, at=day)
+            terminal.result((f"    {day}  ", "dim"), (event.citation, "cyan"), f"  {text}")
     memory.flush()
-
-
-def _recall(memory: Memory, query: str) -> None:
-    _call(f'{memory.scope}.recall("{query}", k=1)')
-    if hits := memory.recall(query, k=1):
-        print_hits(hits)
-    else:
-        terminal.result(_NOTHING)
-
-
-def _context(memory: Memory, query: str) -> None:
-    _call(f'{memory.scope}.context("{query}")')
-    terminal.result(memory.context(query).text or _NOTHING)
