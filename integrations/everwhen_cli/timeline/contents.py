@@ -89,8 +89,9 @@ def _remarks(memory: Memory, now: datetime, plans: list[Plan]) -> dict[str, str]
     planned = {plan.event_id for plan in plans}
     remarks = {}
     for hit in (one for one in profile.hits if one.kind == "message"):
-        own = [words for id_, words in cited if id_ == hit.event_id and words in hit.text]
-        own = [words for words in own if not any(fact.endswith(words) for fact in stated)]
+        quotes = {words.rstrip(".") for id_, words in cited if id_ == hit.event_id}
+        own = [one for one in quotes if one in hit.text and not any(one in f for f in stated)]
+        own.sort(key=lambda words: (hit.text.index(words), words))
         if own or hit.event_id not in planned:
             remarks[hit.event_id] = " … ".join(own) or _cut(hit.text, _SENTENCE_CHARACTERS)
     return remarks
