@@ -66,8 +66,8 @@ def is_current(entry: str) -> bool:
 
 
 def is_quotation(entry: str) -> bool:
-    """Whether an entry is a message under its date, and no statement of what holds."""
-    return re.match(r"\[[^\]]*\] \d{4}-", entry) is not None
+    """Whether an entry is somebody's words with their date, and no statement of what holds."""
+    return re.search(r'^\[[^\]]*\] \d{4}-|" \(\d{4}-\d\d\) \[', entry) is not None
 
 
 def has_any(text: str, strings: Iterable[str]) -> bool:

@@ -56,13 +56,16 @@ def command(
 ) -> None:
     """Score contexts over model-written years of chat, beside the latest turns and a hybrid search."""
     report = Report("assistant", {"split": split, "budget": budget}, out=out, as_json=as_json)
-    results, seconds, asked = {}, [], 0
+    results: dict[str, dict[str, Any]] = {}
+    seconds, asked = [], 0
     for half in options.halves(split):
         outcomes: list[Outcome] = []
+        kept: list[bool] = []
         for year in progress(years(half), f"Years, {half}"):
             with scratch_memory() as memory:
                 year.remember(memory)
                 outcomes += _ask(memory, year, budget)
+                kept += _keeps_the_best(memory, year, budget)
                 seconds += [_timed(memory, prompt, budget) for prompt in year.prompts]
             asked += len(year.prompts)
         for one in outcomes if show_misses and half == "dev" else ():
@@ -72,6 +75,9 @@ def command(
         results[half] = {
             name: _figures([o for o in outcomes if o.system == name]) for name in systems
         }
+        results[half]["everwhen, no profile"]["holds_what_recall_ranks_first"] = percent(
+            sum(kept), len(kept)
+        )
     context, recall = map(median, zip(*seconds, strict=True))
     report.finish(
         results,
@@ -104,6 +110,15 @@ def _ask(memory: Memory, year: Year, budget: int) -> Iterator[Outcome]:
             contexts.pack([turns[id_] for id_ in hybrid.search(text, _DEPTH, now)], budget),
         )
         yield Outcome("latest turns", prompt, latest)
+
+
+def _keeps_the_best(memory: Memory, year: Year, budget: int) -> Iterator[bool]:
+    """For each prompt whose answer is `recall`'s first hit: whether a plain context has it too."""
+    for prompt in (one for one in year.prompts if one.must):
+        best = "".join(hit.text for hit in memory.recall(prompt.text, k=1, now=prompt.now))
+        if all(contexts.has_any(best, one) for one in prompt.must):
+            shown = memory.context(prompt.text, budget=budget, now=prompt.now).text
+            yield all(contexts.has_any(shown, one) for one in prompt.must)
 
 
 def _timed(memory: Memory, prompt: Prompt, budget: int) -> tuple[float, float]:

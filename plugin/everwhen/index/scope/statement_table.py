@@ -15,11 +15,11 @@ from everwhen.text.english.dates.appointments import Appointment
 class Statement(NamedTuple):
     """A sentence in which a person says something lasting, as read from its message alone.
 
-    `kinds` are those that passed their bars, and `sureness` is the probability that it is lasting. `clause` is
-    the shortest stretch that carries it. `claims` name their subjects as the sentence did. `right`
-    and `wrong` are a correction's values. `plans` has the words for each thing to come and for its
-    time, and `moves` is the probability that it moves or cancels one, as `changes` is that
-    it replaces anything else.
+    `kinds` are those that passed their bars, and `sureness` is the probability that it is lasting.
+    `clause` is the shortest stretch that carries it. `claims` name their subjects as the sentence
+    did, and `hints` are the predicates of values too unsure to be claims. `right` and `wrong` are a
+    correction's values. `plans` has the words for each thing to come and for its time. `moves` is
+    the probability that it moves or cancels one, and `changes` that it replaces anything else.
     """
 
     text: str
@@ -34,6 +34,7 @@ class Statement(NamedTuple):
     plans: Sequence[tuple[str, str]] = ()
     moves: float = 0
     changes: float = 0
+    hints: Sequence[str] = ()
 
 
 @dataclass(eq=False)

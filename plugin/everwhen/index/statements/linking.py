@@ -157,7 +157,8 @@ class _Linker:
             return
         bar = bars()["replaces"] * (_SURE - _SLOPE * math.log(max(statement.changes, 0.02)))
         is_withdrawal = "!instruction" in statement.kinds
-        for earlier in self._earlier(bar * (_WITHDRAWN if is_withdrawal else 1)):
+        is_order = INSTRUCTION in statement.kinds
+        for earlier in self._earlier(bar * (_WITHDRAWN if is_withdrawal and not is_order else 1)):
             stated, kinds = self._stated_by(earlier.fact_rows), earlier.statement.kinds
             orders = [claim for claim in stated if claim.predicate == INSTRUCTION]
             if (
@@ -166,14 +167,14 @@ class _Linker:
                 or ("!instruction" in kinds and not orders)
             ):
                 continue
+            if orders and not (is_withdrawal or is_order):
+                continue
             if ("health" in kinds) != ("health" in statement.kinds) and not is_withdrawal:
                 continue
             if not orders and is_withdrawal and self._likeness[earlier.number] < bar:
                 continue
             earlier.followed_by = self._noted
-            if orders and (
-                is_withdrawal or INSTRUCTION in statement.kinds or "ends" in statement.kinds
-            ):
+            if orders and (is_withdrawal or is_order):
                 earlier.replaced_by = self._noted
                 for claim in orders:
                     self._add(self._about(claim, "end"))
@@ -227,9 +228,10 @@ class _Linker:
         old = self._mistaken_claim(rivals, new, stated)
         if row != NO_ROW:
             self._supersede(row)
-            for earlier in self._index.statements.of_row.get(row, ()):
-                if not wrong or _terms(wrong) <= earlier.terms:
-                    earlier.replaced_by = earlier.replaced_by or self._noted
+            said = self._index.statements.of_row.get(row, ())
+            said = [one for one in said if _terms(wrong) <= one.terms]
+            if earlier := max(said, key=lambda one: self._likeness[one.number], default=None):
+                earlier.replaced_by = earlier.replaced_by or self._noted
         if old is None or old.value is None:
             return claims
         rest = [one for one in claims if one is not new and not _is_same(one.value, old.value)]

@@ -14,11 +14,14 @@ from everwhen.text.english.dates.appointments import (
     shifted,
 )
 from everwhen.text.english.dates.periods import ONE_DAY
-from everwhen.text.words import count_terms
+from everwhen.text.english.statements.people import is_a_relation_s, is_relation
+from everwhen.text.words import count_terms, split_words
 
 _MOST_CONSIDERED = 200
 _FAINTEST = 0.04
-_SURE, _SLOPE, _CROWD, _NAMELESS = 0.1, 0.6, 0.3, 0.2
+_FEW_TERMS = 1
+_STRANGER = 1
+_SURE, _SLOPE, _CROWD, _NAMELESS = -0.5, 0.6, 0.6, 0.2
 
 
 def note_plans(index: ScopeIndex, noted: Noted, likeness: Floats) -> None:
@@ -78,11 +81,15 @@ class _Mention:
     def _changes(self, old: Booking, has_date: bool, rivals: int) -> bool:
         """The surer the heads are that a plan is moved or off, the less it need resemble this one."""
         moves = self._statement.moves
+        if is_a_relation_s(self._statement.text, self._thing) and not any(
+            map(is_relation, split_words(old.first.statement.text.replace("'s", "")))
+        ):
+            return False  # Somebody else's.
         if has_date:
             moves = max(
                 moves,
                 0.6 * ("correction" in self._statement.kinds),
-                _NAMELESS * (not self._name),
+                _NAMELESS * (not self._name and len(self._noted.terms) <= _FEW_TERMS),
                 0.01,
             )
         if moves < _FAINTEST and not has_date:
@@ -97,12 +104,16 @@ class _Mention:
             frozenset(count_terms(booking.name)[0]),
             booking.first.terms | booking.noted.terms,
         )
+        if len(booking.first.statement.plans) > 1:  # Its sentence names another plan as well.
+            words = named
         shared = len(self._name & words) / len(self._name) if self._name else 0
         if len(self._statement.plans) == 1:
             shared = max(shared, len(named & self._noted.terms) / len(named) if named else 0)
         is_fresh = (
             not self._name and self._noted.at - booking.noted.at < PAUSE
         )  # "It" was just said.
+        if self._name and named and not shared:
+            alike -= _STRANGER * bars()["replaces"] * (1 - self._statement.moves)
         return float(
             alike + 0.2 * shared + 0.15 * (booking.time.start.date() in self._days) + 0.3 * is_fresh
         )

@@ -16,6 +16,8 @@ from everwhen.index.heads.tagging import Sentence, Span, Value
 from everwhen.index.scope.statement_table import Statement
 from everwhen.model.events import Event
 from everwhen.model.times import to_micros
+from everwhen.text.english.dates.appointments import is_shift, lead_in
+from everwhen.text.english.remarks import admits_error
 from everwhen.text.english.statements import people
 from everwhen.text.english.statements.borrowing import borrowed_spans
 from everwhen.text.english.statements.finding import holds_since
@@ -26,8 +28,10 @@ from everwhen.text.words import count_terms
 WORTH_RECALLING = 0.15  # A sentence this likely to be lasting may be recalled, if not stated.
 
 _A_HINT = 0.04  # That a plan is off. With a plan that it is clearly about, this is enough.
+_A_SHIFT = 0.3  # What "a week later" says, at least.
 _SHORT_SENTENCE, _LONGEST_CLAUSE = 60, 300
-_REST = re.compile(r"(?:(?:(?<=[:./@-])|[:./@-])\w+)*")
+_REST = re.compile(r"(?:(?:(?<=[:./@-])|[:./@-])\w+|,\d{3}\b)*")
+_ANOTHER = re.compile(r"\b(?:and|n|plus|then)(?: [\w']+){2}", re.I)
 _CHANGES = ("lives_in", "works_at", "works_as")
 _OPPOSITE = {"likes": "dislikes", "dislikes": "likes"}
 
@@ -90,17 +94,23 @@ class _Message:
         ):
             return None
         kinds = [kind for kind, likely in sentence.kinds.items() if likely >= bars()[kind]]
+        # A bare answer, such as "it's the 7530", looks just like a bare correction.
+        if "correction" in kinds and not (clauses["!correction"] or admits_error(self._text)):
+            kinds.remove("correction")
         sure = (one for one in values if one.sureness >= bars()["value"])
         claims = [claim for value in sure for claim in self._claims(value, span)]
+        told = [one for one in values if one.predicate not in ("event", "when")]
+        told = [one for one in told if one.sureness >= WORTH_RECALLING]
+        marked = [*(one.span for one in told), *clauses["constraint"], *clauses["detail"]]
+        marked += [one.subject for one in told if one.subject and one.subject[0] >= span[0]]
         if INSTRUCTION in kinds:
             claims += self._instructions(clauses[INSTRUCTION], span)
         for predicate in set(_CHANGES).intersection(kinds).difference(c.predicate for c in claims):
             claims.append(self._claim("doubt", self._speaker, predicate, self._words([span]), span))
+        moves = sentence.kinds["!plan"]
+        moves = max(moves, _A_SHIFT * is_shift(self._text[slice(*span)]))
         if not (
-            kinds
-            or claims
-            or sentence.kinds["lasting"] >= WORTH_RECALLING
-            or sentence.kinds["!plan"] >= _A_HINT
+            kinds or claims or sentence.kinds["lasting"] >= WORTH_RECALLING or moves >= _A_HINT
         ):
             return None
         return Statement(
@@ -108,25 +118,42 @@ class _Message:
             span,
             kinds,
             round(sentence.kinds["lasting"], 2),
-            self._clause(clauses["constraint"] + clauses["detail"], span),
+            self._clause([one for one in marked if one[1] <= span[1]], span),
             sorted(claims, key=lambda claim: (claim.states, claim.span, claim.predicate)),
             self._words(clauses["!instruction"]),
             self._words(clauses["correction"][:1]),
             self._words(clauses["!correction"][:1]),
-            self._plans(values),
-            round(sentence.kinds["!plan"], 2),
+            self._plans(values, span),
+            round(moves, 2),
             round(max(sentence.kinds["ends"], sentence.kinds["!instruction"]), 2),
+            sorted(
+                {
+                    "relation" if one.subject and one.predicate in ONE_VALUE else one.predicate
+                    for one in told
+                    if one.begins and one.sureness < bars()["value"]
+                }
+            ),
         )
 
-    def _plans(self, values: list[Value]) -> list[tuple[str, str]]:
-        things, times = (
+    def _plans(self, values: list[Value], sentence: Span) -> list[tuple[str, str]]:
+        """Each thing to come with its time. The words of one time are never far apart."""
+        things, spans = (
             [v.span for v in values if v.predicate == name] for name in ("event", "when")
         )
-        if len(things) == len(times) > 1:
-            return [
-                (self._words([a]), self._words([b])) for a, b in zip(things, times, strict=True)
-            ]
-        return [(self._words(things[:1]), self._words(times))]
+        times: list[list[Span]] = []
+        for span in spans:
+            if not times or _ANOTHER.search(self._text, times[-1][-1][1], span[0]):
+                times.append([])
+            times[-1].append((lead_in(self._text, span[0]), span[1]))
+        if len(times) < 2:
+            return [(self._words(things[:1]), self._words(times[0] if times else []))]
+        starts = [sentence[0], *(time[-1][1] for time in times)]
+        named = (
+            [one for one in things if start <= one[0] < time[0][0]][:1] or [(start, time[0][0])]
+            for start, time in zip(starts, times, strict=False)
+        )
+        names = things if len(things) == len(times) else [one[0] for one in named]
+        return [(self._words([a]), self._words(b)) for a, b in zip(names, times, strict=True)]
 
     def _claims(self, value: Value, sentence: Span) -> Iterator[Claim]:
         words, predicate = self._words([value.span]), value.predicate

@@ -80,7 +80,8 @@ class Composer:
     def add_profile(self, index: ScopeIndex, is_own: bool) -> None:
         """As much as there is room for of all that is known, for one who asks for just that."""
         view = View(index, self._request)
-        items = standing.profile_items(view, standing.soon(view, self._request.now), is_own)
+        plans = [] if self._standing.text else standing.soon(view, self._request.now)
+        items = standing.profile_items(view, plans, is_own)
         self._last += standing.dense_pieces(
             self._log, view, items[: self._options.budget // SMALLEST_ENTRY * 2]
         )

@@ -4,13 +4,15 @@ import numpy as np
 
 from everwhen.index.heads.network import bars
 from everwhen.index.heads.requests import Purpose
-from everwhen.index.scope.statement_table import Noted
+from everwhen.index.scope.statement_table import Noted, Statement
 from everwhen.index.statements.reading import WORTH_RECALLING
 from everwhen.recall.context.standing import is_standing
+from everwhen.recall.query.view import View
 from everwhen.recall.rank.ranking import Ranking
 
 # What each adds to a statement's nearness to the request, or takes from it.
 _WORD, _RANK, _KIN, _SURE, _SHOWN, _SIZE = 0.5, 0.15, 0.5, 0.15, 0.1, 0.06
+_SELF = 0.1
 _CARE = {"health": 0.08, "constraint": 0.06, "taste": 0.03}  # What advice must mind most.
 _KINDS = ("identity", "people", "health", "taste", "constraint", "instruction")
 
@@ -37,7 +39,7 @@ def needed_statements(
         for one in found
         if _may_be_needed(one)
         and view.index.records[one.row].claim is None
-        and is_standing(view, one)
+        and (is_standing(view, one) or _is_amended(view, one))
     ]
     # "Everyone in my family" is near no one sentence, but nearer to those about people than to others.
     by_kind = {
@@ -55,6 +57,7 @@ def needed_statements(
             scores[noted.number]
             + care * (purpose.kind == "advice")
             + _KIN * max((kinship.get(kind, 0) for kind in statement.kinds), default=0)
+            + _SELF * (purpose.kind == "profile") * _tells_who(statement)
             + _SURE * statement.sureness
             - _SHOWN * (view.index.records[noted.row].event_id in shown)
             - _SIZE * len(statement.text) / 100
@@ -69,3 +72,14 @@ def _may_be_needed(noted: Noted) -> bool:
     return "!instruction" not in kinds and (
         noted.statement.sureness >= WORTH_RECALLING or "correction" in kinds
     )
+
+
+def _is_amended(view: View, noted: Noted) -> bool:
+    """The rest of a corrected sentence still holds. It is shown with its correction."""
+    later = noted.replaced_by
+    return bool(view.visible[noted.row] and later and "correction" in later.statement.kinds)
+
+
+def _tells_who(statement: Statement) -> bool:
+    told = {*statement.hints, *statement.kinds, *(one.predicate for one in statement.claims)}
+    return not told.isdisjoint(("name", "lives_in", "works_at", "works_as"))

@@ -75,7 +75,9 @@ class Packer:
         self._room = budget - count_tokens(self._above + render([Entry(NOTE, (0, 0), "")], opening))
         self._taken: dict[object, tuple[Entry, Piece | None, int]] = {}  # Each with its cost.
         self._parts: dict[tuple[str, str], list[str]] = {}  # What is shown of each hit.
-        self._standing = {(one.key, one.part) for one in above.pieces} if above else set()
+        self._standing = {
+            (one.key, one.part and one.part.rstrip(" .")) for one in (above.pieces if above else ())
+        }
         self._heads: set[str] = set()
         self._said: list[tuple[object, list[str]]] = []
         self._left_out: dict[str, str] = {}

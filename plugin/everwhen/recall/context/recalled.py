@@ -1,6 +1,6 @@
 """The recalled part: what one scope offers for a request, in the order that it deserves room."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import chain, zip_longest
 from typing import NamedTuple
@@ -8,13 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from everwhen.index.heads.requests import Purpose
+from everwhen.index.scope.statement_table import Noted
 from everwhen.log.event_log import EventLog
 from everwhen.model.times import FOREVER, to_micros
 from everwhen.recall.context.gate import Gate
 from everwhen.recall.context.needs import needed_statements
 from everwhen.recall.context.packing import Piece
 from everwhen.recall.context.pieces import echoed, read_pieces
-from everwhen.recall.context.selection import companions, later_words, select, without_mix_ups
+from everwhen.recall.context.selection import companions, select, sequels, without_mix_ups
 from everwhen.recall.context.standing import plan_piece
 from everwhen.recall.plans import to_come
 from everwhen.recall.query.question import period_of
@@ -50,7 +51,7 @@ class Wishes(NamedTuple):
 
 class _Group(NamedTuple):
     rows: list[Scored]
-    part: str | None = None
+    parts: Mapping[int, str] = {}
     size: int | None = None
 
 
@@ -176,11 +177,14 @@ class Recalled:
         found = needed_statements(
             self._ranking, self._purpose, self._wishes.shown, most, self._wishes.generous
         )
-        scored = {Scored(one.row, 0): one for one in found}
-        return [
-            _Group(self._with_companions(one, briefly=True), scored[one].statement.text)
-            for one in without_mix_ups(self._search, list(scored))
-        ]
+        clear = without_mix_ups(self._search, [Scored(one.row, 0) for one in found])
+        rows, is_many = {one.row for one in clear}, self._purpose.kind in ("profile", "list")
+        groups = []
+        for noted in (one for one in found if one.row in rows):
+            told = [noted, *(one for one in sequels(noted) if self._view.visible[one.row])]
+            parts = {one.row: _words(one, is_many) for one in told}
+            groups.append(_Group([Scored(row, 0) for row in parts], parts))
+        return groups
 
     def _beside(self, row: int) -> list[_Group]:
         """What else the person said in a row's conversation."""
@@ -217,21 +221,25 @@ class Recalled:
             for one in is_said
         ]
 
-    def _with_companions(self, one: Scored, briefly: bool = False) -> list[Scored]:
-        rows = (later_words if briefly else companions)(self._search, one.row)
-        return [one, *(Scored(row, one.score) for row in rows)]
+    def _with_companions(self, one: Scored) -> list[Scored]:
+        return [one, *(Scored(row, one.score) for row in companions(self._search, one.row))]
 
     def _read(self, groups: list[_Group]) -> Iterator[list[Piece]]:
         # A row may lead one group and support another; it keeps the score that it first led with.
         rows = {one.row: one for group in groups for one in group.rows[1:]}
         rows |= {group.rows[0].row: group.rows[0] for group in reversed(groups)}
         pieces = read_pieces(self._log, self._view, rows.values(), self._question)
-        for (first, *others), part, size in groups:
-            if (piece := pieces.get(first.row)) is not None:
-                is_cut = part and len(piece.hit.text) > _SHORT
-                size = size if piece.hit.role == "user" else None
-                beside = (pieces[one.row] for one in others if one.row in pieces)
-                yield [
-                    replace(piece, part=part if is_cut else None, size=size),
-                    *(replace(one, size=size or (_FILLING if part else None)) for one in beside),
-                ]
+        for group in (one for one in groups if one.rows[0].row in pieces):
+            first, *others = (pieces[one.row] for one in group.rows if one.row in pieces)
+            size = group.size if first.hit.role == "user" else None
+            yield [
+                replace(one, part=group.parts.get(one.place), size=size)
+                if len(one.hit.text) > _SHORT
+                else one
+                for one in (first, *others)
+            ]
+
+
+def _words(noted: Noted, is_one_of_many: bool) -> str:
+    said = noted.statement
+    return said.clause if is_one_of_many and len(said.text) > _SHORT else said.text

@@ -6,6 +6,7 @@ import numpy as np
 
 from everwhen.index.facts.fact_index import topic_of
 from everwhen.index.scope.scope_index import NO_ROW
+from everwhen.index.scope.statement_table import Noted
 from everwhen.log.event_log import EventLog
 from everwhen.recall.context.fixes import fix_for
 from everwhen.recall.context.last_word import last_words
@@ -19,6 +20,7 @@ from everwhen.text.english.remarks import ASKS, HEDGES
 CONSIDERED = 40
 MARGIN = 8.0  # Scores are log-odds: this far below the best, a passage is very unlikely.
 _MOST_UNASKED = 8  # Facts about a named thing that the question's words don't point to.
+_NEWS = 0.1  # A later statement less likely than this to change anything is a mere mention.
 _SHORT = 12  # Terms. "Yes, the blue one" means nothing without the turn before it.
 _OTHER_PART = 0.6
 _MOST_ERRORS = 2
@@ -167,7 +169,8 @@ def companions(search: Search, row: int) -> list[int]:
     if record.claim and record.role:  # Read from a message, which may say more.
         needed.append(index.first_row[record.event_id])
     needed += [one for one in search.view.successors(row) if index.records[one].kind == "message"]
-    needed += later_words(search, row)
+    said = index.statements.of_row.get(row, ())
+    needed += [one.row for noted in said for one in sequels(noted) if one.row != row]
     before, after = int(index.before.values[row]), int(index.after.values[row])
     is_short = record.length <= _SHORT
     if before != NO_ROW and is_short and index.records[before].flags & ASKS:
@@ -179,12 +182,10 @@ def companions(search: Search, row: int) -> list[int]:
     return [one for one in needed if search.view.visible[one] and not _is_rival(search, one)]
 
 
-def later_words(search: Search, row: int) -> list[int]:
-    """The next and the last thing said on the matter of each of a message's statements."""
-    found = []
-    for noted in search.view.index.statements.of_row.get(row, ()):
-        later = []
-        while noted.followed_by is not None:
-            later.append((noted := noted.followed_by).row)
-        found += later[:1] + later[-1:]
-    return [one for one in found if one != row and search.view.visible[one]]
+def sequels(noted: Noted) -> list[Noted]:
+    """The next and the last statement that may have changed what one says."""
+    later = []
+    while one := noted.replaced_by or noted.followed_by:
+        later += [one] if noted.replaced_by or one.statement.changes >= _NEWS else []
+        noted = one
+    return later[:1] + later[1:][-1:]

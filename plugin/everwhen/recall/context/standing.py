@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from everwhen.index.analysis.passages import Claim
-from everwhen.index.scope.statement_table import Booking, Noted
+from everwhen.index.scope.statement_table import Booking, Noted, Statement
 from everwhen.log.event_log import EventLog
 from everwhen.recall.context.packing import Piece
 from everwhen.recall.context.pieces import DOUBTED, read_pieces
@@ -23,7 +23,8 @@ from everwhen.text.words import name_key, predicate_key
 
 _DAYS_AHEAD = 4
 _FEWEST_TERMS = 3  # "Wifi" or "he is" says nothing without its conversation.
-_LONGEST_SENTENCE = 130
+_LONGEST_SENTENCE = 160
+_SURE = 0.7
 
 # What the first of each sort is worth, and how much less each older one. So after years of chat
 # every sort still has its share, and an allergy from the first week is still there.
@@ -31,9 +32,10 @@ _WORTH = {
     "pinned": (1000, 0),
     "allergic_to": (100, 3),
     "identity": (100, 6),
-    "instruction": (98, 4),
+    "instruction": (100, 2),
     "diet": (92, 8),
     "health": (88, 5),
+    "self": (86, 5),
     "plan": (85, 8),
     "stated": (82, 2),
     "people": (80, 3),
@@ -42,6 +44,12 @@ _WORTH = {
     "dislikes": (55, 6),
     "likes": (50, 6),
     "said": (40, 3),
+}
+_HINTED = dict.fromkeys(("name", "lives_in", "works_at", "works_as"), "self") | {
+    "allergic_to": "allergic_to",
+    "diet": "diet",
+    "health": "health",
+    "relation": "people",
 }
 _OWN, _OTHERS, _SAID, _ASKED = range(4)  # The order of the lines.
 
@@ -105,6 +113,8 @@ def dense_pieces(log: EventLog, view: View, items: list[Item]) -> list[Piece]:
         if source is not None:
             part, who = source.statement.clause, piece.hit.speaker or "The user"
             line, head, text = _SAID, f"{who} said:", f'"{part}"'
+            # Unlike a fact, a sentence may say "now" or "just", so it needs its time.
+            text += f" ({piece.setting.day[:7]})" if piece.setting.day else ""
         elif (claim := claims[row]).predicate == INSTRUCTION:
             part, who = None, "The user" if claim.subject == "user" else claim.subject
             line, head, text = _ASKED, f"{who} asked earlier:", f'"{claim.value}"'
@@ -188,31 +198,28 @@ def _is_followed(view: View, row: int) -> bool:
 def _sentences(view: View) -> Iterator[Item]:
     """What was said that no fact holds."""
     for noted in view.index.statements.all:
-        kinds = noted.statement.kinds
-        has_facts = any(
-            claim and claim.states
-            for claim in (view.index.records[r].claim for r in noted.fact_rows)
-        )
-        if (
-            "lasting" not in kinds
-            or len(noted.terms) < _FEWEST_TERMS
-            or not {"instruction", "!instruction"}.isdisjoint(kinds)
-        ):
+        said, kinds = noted.statement, noted.statement.kinds
+        if "lasting" not in kinds or not {"instruction", "!instruction"}.isdisjoint(kinds):
             continue
-        if (has_facts and "constraint" not in kinds) or len(
-            noted.statement.clause
-        ) > _LONGEST_SENTENCE:
+        if len(noted.terms) < _FEWEST_TERMS or len(said.clause) > _LONGEST_SENTENCE:
             continue
-        is_last = not (noted.followed_by and view.has_seen(noted.followed_by.row))
+        claims = (view.index.records[row].claim for row in noted.fact_rows)
+        if any(one and one.states for one in claims) and not (said.hints or "constraint" in kinds):
+            continue
+        later = noted.followed_by
+        is_last = not (later and "ends" in later.statement.kinds and view.has_seen(later.row))
         if is_standing(view, noted) and (is_last or "health" in kinds):
-            sort = next(
-                (kind for kind in ("health", "constraint", "people", "identity") if kind in kinds),
-                "said",
-            )
-            sort = (
-                {"identity": "other"}.get(sort, sort) if noted.statement.sureness > 0.8 else "said"
-            )
-            yield Item(sort, noted.row, noted)
+            yield Item(_sentence_sort(said), noted.row, noted)
+
+
+def _sentence_sort(said: Statement) -> str:
+    if said.sureness < _SURE:
+        return "said"
+    sorts = [_HINTED.get(one, "other") for one in said.hints]
+    sorts += [kind for kind in ("health", "constraint", "people") if kind in said.kinds]
+    return max(
+        sorts, key=_WORTH.__getitem__, default="other" if "identity" in said.kinds else "said"
+    )
 
 
 def _doubt(view: View, row: int) -> str:

@@ -34,6 +34,15 @@ _SUCCESS = re.compile(
 )
 _STILL_FAILING = re.compile(r"\b(?:still|same error|not|no luck|[1-9]\d* failed)\b|n't\b")
 _DENIAL = re.compile(r"\W*(?:no|nope|nah|wrong|not (?:quite|the)|that'?s (?:not|wrong))\b", re.I)
+_ADMISSION = re.compile(
+    r"\*|n'?t\b|\b(?:no|not|nope|nah|rather|instead"  # A denial,
+    r"|sorry|apolog\w+|pardon|wh?oo+ps\w*|[ua]r?gh+|doh|my bad|wait|hang on|hold on"  # a regret,
+    r"|wrong\w*|mis[a-z]{3,}|typo\w*|error|correct\w*|fix|mix\w*|muddl\w+|confus\w+|slip\w*|lied?"
+    r"|said|say|told|tell\w*|wrote|typed|gave|mean|meant|earlier|before"  # what was said,
+    r"|actual\w*|really|in fact|turns out|\w*checked|re(?:read|counted)|should"  # a second look,
+    r"|scratch|strike|ignore|make (?:that|it))\b",  # or an order to amend.
+    re.I,
+)
 _DIGIT = re.compile(r"\d")
 
 
@@ -56,3 +65,8 @@ def outcome_flags(text: str) -> int:
 def denies(text: str) -> bool:
     """Whether it opens by contradicting what was just said."""
     return _DENIAL.match(text) is not None
+
+
+def admits_error(text: str) -> bool:
+    """Whether it has any sign that something said before was wrong. Most such signs mean little."""
+    return _ADMISSION.search(text.replace("\u2019", "'")) is not None

@@ -48,7 +48,7 @@ def find_appointment(words: str, said: datetime, old: Appointment | None) -> App
 def shifted(words: str, old: Appointment) -> Appointment | None:
     """The time after a move such as "back a week" or "two days earlier"."""
     folded = lowered(words)
-    if not (step := compiled(_SHIFT_AFTER).search(folded) or compiled(_SHIFT).search(folded)):
+    if not (step := _step(folded)):
         return None
     count = _COUNTS.get(step["count"]) or int(step["count"])
     is_sooner = compiled(r"\b(?:earlier|sooner|early|forward|up)\b").search(folded, 0, step.end())
@@ -57,9 +57,25 @@ def shifted(words: str, old: Appointment) -> Appointment | None:
     )
 
 
+def is_shift(words: str) -> bool:
+    """Whether `shifted` would find a move in them."""
+    return _step(lowered(words)) is not None
+
+
+def lead_in(text: str, start: int) -> int:
+    """Where the words of a time begin, with any "this" or "May" before the part at `start`."""
+    first = max(start - 12, 0)
+    lead = compiled(rf"\b(?:this|next|{_MONTH}) \Z").search(lowered(text[first:start]))
+    return first + lead.start() if lead else start
+
+
 def named_days(words: str, said: datetime) -> list[datetime]:
     """Every day to come that some words name, be it the old one or the new."""
     return [one.start for one in _times(lowered(words), said) if one.end - one.start <= ONE_DAY]
+
+
+def _step(folded: str) -> re.Match[str] | None:
+    return compiled(_SHIFT_AFTER).search(folded) or compiled(_SHIFT).search(folded)
 
 
 def _day(folded: str, said: datetime, old: Appointment | None) -> Appointment | None:

@@ -55,6 +55,13 @@ def is_relation(word: str) -> bool:
     return word in ONE_PERSON | PETS | MANY_PEOPLE or word in _SAME_PERSON or word in _ANYBODY
 
 
+def is_a_relation_s(text: str, thing: str) -> bool:
+    """Whether the text calls a thing somebody else's: "my colleague's interview"."""
+    end = text.find(thing) + len(thing) if thing else 0
+    owners = compiled(r"(\w+)'s\b").findall(lowered(text[max(end - len(thing) - 20, 0) : end]))
+    return any(map(is_relation, owners))
+
+
 def names_nobody(relation: str) -> bool:
     """Whether two mentions of the relation, such as "friend", are likely to be two people."""
     return relation in _ANYBODY
