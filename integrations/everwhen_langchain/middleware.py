@@ -207,7 +207,7 @@ class EverwhenMiddleware(AgentMiddleware[AgentState[Any], Any, Any]):
             also_read=turn.shared,
             profile=self._profile,
         )
-        today = self._calendar.today(memory.scope, run) if context and is_dated else None
+        today = self._calendar.today(run) if context and is_dated else None
         return Recollection(context, today, began)
 
     def _finish(self, run: Run, window: Sequence[BaseMessage]) -> None:

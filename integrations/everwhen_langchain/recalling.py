@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import UTC, date, datetime, timedelta, tzinfo
+from datetime import UTC, date, datetime, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -75,10 +75,9 @@ class Calendar:
     """Tells the user's date: in the run's zone, else in the memory's, else in `now`'s offset."""
 
     def __init__(self, memory: Memory) -> None:
-        self._memory = memory
-        self._zones: list[tzinfo | None] = []
+        self._zone = ZoneInfo(memory.timezone) if memory.timezone else None
 
-    def today(self, scope: str, run: Run) -> date:
+    def today(self, run: Run) -> date:
         """The date of the run's `now`, or of the present."""
         now = run.now or datetime.now(UTC)
         if not isinstance(now, datetime):
@@ -88,13 +87,7 @@ class Calendar:
         if name := run.get("timezone"):
             with suppress(KeyError, ValueError, OSError):
                 return now.astimezone(ZoneInfo(str(name))).date()
-        return now.astimezone(self._own_zone(scope) or now.tzinfo).date()
-
-    def _own_zone(self, scope: str) -> tzinfo | None:
-        if not self._zones:  # A memory shows its zone in the times of its conversations.
-            zones = (one.end.tzinfo for one in self._memory.scoped(scope).sessions(last=1))
-            self._zones = [zone if isinstance(zone, ZoneInfo) else None for zone in zones]
-        return next(iter(self._zones), None)
+        return now.astimezone(self._zone or now.tzinfo).date()
 
 
 def _is_task(message: BaseMessage) -> bool:

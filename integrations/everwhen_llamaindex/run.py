@@ -1,7 +1,7 @@
 """What may differ from one run to the next: the present, its zone, and further scopes."""
 
 from collections.abc import Callable, Collection
-from datetime import UTC, date, datetime, tzinfo
+from datetime import UTC, date, datetime
 from zoneinfo import ZoneInfo
 
 from everwhen import Memory
@@ -20,7 +20,7 @@ class Run:
         self.memory = memory if timezone is None else memory.scoped(memory.scope, timezone=timezone)
         self._also_read = also_read if callable(also_read) else checks.scopes(memory, also_read)
         self._now = now if callable(now) else checks.moment(now)
-        self._zone: tzinfo | None = None if timezone is None else ZoneInfo(timezone)
+        self._zone = ZoneInfo(name) if (name := self.memory.timezone) else None
 
     def also_read(self) -> list[str]:
         """The further scopes."""
@@ -34,14 +34,8 @@ class Run:
     def present(self) -> datetime:
         """The present, as a moment."""
         now = self.now() or datetime.now(UTC)
-        return now if now.tzinfo else now.replace(tzinfo=self._named_zone() or UTC)
+        return now if now.tzinfo else now.replace(tzinfo=self._zone or UTC)
 
     def day_of(self, moment: datetime) -> date:
         """A moment's local day."""
-        return moment.astimezone(self._named_zone() or moment.tzinfo).date()
-
-    def _named_zone(self) -> ZoneInfo | None:
-        if self._zone is None:
-            # A Memory shows its zone only in the local times that it gives.
-            self._zone = next((one.end.tzinfo for one in self.memory.sessions(last=1)), None)
-        return self._zone if isinstance(self._zone, ZoneInfo) else None
+        return moment.astimezone(self._zone or moment.tzinfo).date()

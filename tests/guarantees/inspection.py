@@ -5,6 +5,7 @@ from contextlib import closing, contextmanager
 from urllib.parse import urlsplit
 
 from everwhen.index.vectors.chroma import close_client
+from tests.guarantees.processes import Child
 
 BY_MEANING = {"*": 0, "meaning": 10}  # Weights that don't change when ranking is fitted again.
 
@@ -14,6 +15,16 @@ def files_holding(folder, needle):
     needle = needle.encode() if isinstance(needle, str) else needle
     files = (path for path in folder.rglob("*") if path.is_file())
     return sorted(str(path.relative_to(folder)) for path in files if needle in path.read_bytes())
+
+
+def found_in_files(folder, *needles):
+    """Those that any file holds. Another process looks, so the store may be open in this one."""
+    with Child(_look, folder, needles) as child:
+        return child.receive()
+
+
+def _look(pipe, folder, needles):
+    return [needle for needle in needles if files_holding(folder, needle)]
 
 
 def sql(location, statement, *parameters):

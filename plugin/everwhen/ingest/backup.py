@@ -92,6 +92,7 @@ def restore(
                         erased = read_payload(row)["erased"]
                         erasing(transaction, transaction.at(erased))
                         destroy(transaction, erased)
+            log.scope(targets[head.name])  # A read erases what has expired since the export.
     log.database.scrub()
     return added
 

@@ -40,8 +40,11 @@ class Database(Protocol):
     def lease(self, job: str, scope: int) -> AbstractContextManager[bool]:
         """Try to become the one worker, in any process, that does `job` for a scope."""
 
-    def scrub(self) -> None:
-        """Destroy the copies of erased rows that the database keeps for itself."""
+    def scrub(self, *, patient: bool = True) -> None:
+        """Destroy the copies of erased rows that the database keeps for itself.
+
+        Unless `patient`, it gives up silently if a reader is in the way.
+        """
 
     def vacuum(self) -> None:
         """Rewrite the tables without their free space."""

@@ -12,6 +12,9 @@ from everwhen.log.event_log import ScopeRows
 
 BLOCK = 2048  # Events in a segment.
 DISTILLER = "distiller"
+UNSCRUBBED = (
+    "unscrubbed"  # Its position is where an expiry was last erased, until that is scrubbed.
+)
 
 _PIECES = 16
 _NO_ENCODING = "encodings SET digest = NULL, body = NULL, same_as = NULL"
@@ -68,9 +71,18 @@ def behind(db: Connection, projection: str, leader: str | None = None) -> dict[i
 
 
 def expiring(db: Connection, moment: int) -> dict[int, int]:
-    """The head of each scope in which something has expired by a moment."""
-    sql = "SELECT id, seq FROM scopes WHERE expires IS NOT NULL AND expires <= ?"
-    return dict(db.rows(sql, (moment,)))
+    """Each scope in which something has expired by a moment, and is not yet erased and scrubbed."""
+    sql = (
+        "SELECT id, seq FROM scopes WHERE expires IS NOT NULL AND expires <= ? "
+        "UNION ALL SELECT scope, position FROM progress WHERE projection = ?"
+    )
+    return dict(db.rows(sql, (moment, UNSCRUBBED)))
+
+
+def scrubbed(rows: ScopeRows, through: int) -> None:
+    """Record that the database keeps no copy of what was erased up to an event."""
+    sql = "DELETE FROM progress WHERE scope = ? AND projection = ? AND position <= ?"
+    rows.db.run(sql, (rows.scope.id, UNSCRUBBED, through))
 
 
 def piece_size() -> int:
@@ -218,7 +230,7 @@ def start_over(db: Connection) -> None:
     """Make every index read the log again. Encodings stay, to be reused."""
     db.lock_all()
     db.rows("UPDATE segments SET body = NULL")
-    db.rows("DELETE FROM progress WHERE projection <> ?", (DISTILLER,))
+    db.rows("DELETE FROM progress WHERE projection NOT IN (?, ?)", (DISTILLER, UNSCRUBBED))
     db.rows("UPDATE scopes SET epoch = epoch + 1")
 
 

@@ -57,21 +57,24 @@ class Eraser:
         return self._erase(lambda rows: list(filter(is_old, rows)), later_revisions=False)
 
     def expired(self) -> int:
-        """Erase what has expired."""
+        """Erase what has expired. A recall may be waiting, so a job sees the scrubbing through."""
 
         def select(rows: Transaction) -> list[Row]:
             sql = "SELECT seq FROM expiries WHERE scope = ? AND expires <= ?"
             due = [seq for (seq,) in rows.db.rows(sql, (rows.scope.id, now_micros()))]
             _drop_expiries(rows, due)
+            if due:
+                derived.set_position(rows, derived.UNSCRUBBED, rows.scope.seq)
             return rows.at(due)
 
-        return self._erase(select, later_revisions=False)
+        return self._erase(select, later_revisions=False, patient=False)
 
     def _erase(
         self,
         select: Callable[[Transaction], list[Row]],
         with_name: bool = False,
         later_revisions: bool = True,
+        patient: bool = True,
     ) -> int:
         doomed: list[Row] = []
         with self._log.amend(self._scope) as transaction:
@@ -89,7 +92,7 @@ class Eraser:
                 if with_name:
                     transaction.forget_name()
         # Also when nothing was left to erase: an earlier attempt may have died just before this.
-        self._log.database.scrub()
+        self._log.database.scrub(patient=patient)
         return len(doomed)
 
 

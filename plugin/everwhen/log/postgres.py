@@ -163,7 +163,7 @@ class PostgresDatabase:
         finally:
             slots.release()
 
-    def scrub(self) -> None:
+    def scrub(self, *, patient: bool = True) -> None:
         """Nothing can be done from here: old row versions stay until `vacuum`."""
 
     def vacuum(self) -> None:

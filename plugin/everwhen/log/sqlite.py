@@ -97,8 +97,9 @@ class SqliteDatabase:
             if lock is not None:
                 lock.release()
 
-    def scrub(self) -> None:
-        if not self._retry("PRAGMA wal_checkpoint(TRUNCATE)", lambda row: row[0] == 0):
+    def scrub(self, *, patient: bool = True) -> None:
+        is_done = self._retry("PRAGMA wal_checkpoint(TRUNCATE)", lambda row: row[0] == 0, patient)
+        if patient and not is_done:
             raise StoreError(
                 f"The erasure is done, but a reader of {self.label} kept old bytes in its "
                 "write-ahead log. Call compact() once that reader has finished."
@@ -128,7 +129,9 @@ class SqliteDatabase:
             raise StoreError(f"{self.label} holds a log.db that is no everwhen log.")
         return stored_format(db, self.label) if tables else 0
 
-    def _retry(self, pragma: str, succeeded: Callable[[tuple[Any, ...]], bool]) -> bool:
+    def _retry(
+        self, pragma: str, succeeded: Callable[[tuple[Any, ...]], bool], patient: bool = True
+    ) -> bool:
         """Writers wait while a checkpoint waits for a reader, so each try is a short one."""
         deadline = time.monotonic() + _PATIENCE_SECONDS
         while time.monotonic() < deadline:
@@ -143,6 +146,8 @@ class SqliteDatabase:
                         raise
                 finally:
                     raw.execute(f"PRAGMA busy_timeout = {_PATIENCE_SECONDS * 1000}")
+            if not patient:
+                break
             time.sleep(min(max(time.monotonic() - started, 0.01), 0.5))
         return False
 

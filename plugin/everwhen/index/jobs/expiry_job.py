@@ -1,4 +1,4 @@
-"""The job that erases what has expired in scopes that nobody is reading."""
+"""The job that erases what has expired in scopes that nobody is reading, and scrubs it."""
 
 from everwhen.index.jobs.runner import Job
 from everwhen.log import derived
@@ -14,7 +14,12 @@ class ExpiryJob(Job):
 
     def step(self, scope_id: int, head: int, hurried: bool = False) -> bool | None:
         with self._log.rows(scope_id) as rows:
-            name = rows.scope.name
-        if name is not None:
-            self._log.sweep(name)
+            scope = rows.scope
+        if scope.name is not None:
+            self._log.scope(scope.name)  # A read by name erases what is due.
+        with self._log.rows_of(scope) as rows:
+            erased_at = derived.position(rows, derived.UNSCRUBBED)
+        self._log.database.scrub()
+        with self._log.beside(scope) as rows:
+            derived.scrubbed(rows, erased_at)
         return True

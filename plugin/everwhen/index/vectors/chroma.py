@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 HNSW = {"space": "cosine", "ef_construction": 100, "ef_search": 200, "max_neighbors": 16}
 # An open collection costs four file handles and 3 MB, which only closing the client gives back.
 _MOST_OPEN = 32
+# In the environment, these are meant for the application's own Chroma.
+_NEVER_INHERITED = ("chroma_server_host", "chroma_server_http_port", "chroma_otel")
 
 
 class ChromaFailedError(StoreError):
@@ -119,7 +121,10 @@ def settings(*, from_environment: bool = True) -> Any:
     from chromadb.config import Settings
 
     # Chroma would otherwise read the application's .env file.
-    fields = {} if from_environment else Settings.model_fields
-    chosen: dict[str, Any] = {name: field.default for name, field in fields.items()}
+    chosen: dict[str, Any] = {
+        name: field.default
+        for name, field in Settings.model_fields.items()
+        if not from_environment or name.startswith(_NEVER_INHERITED)
+    }
     chosen |= {"anonymized_telemetry": False, "_env_file": None}
     return Settings(**chosen)

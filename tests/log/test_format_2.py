@@ -1,0 +1,57 @@
+"""Every release opens the store and the export that format 2 first wrote. Never remake them.
+
+Nothing here uses the learned heads, so new weights can't change a result.
+"""
+
+import shutil
+
+import pytest
+
+from everwhen import Memory
+from tests.guarantees.clock import move_to
+from tests.guarantees.inspection import texts
+from tests.guarantees.processes import ROOT
+
+FIXTURE = ROOT / "tests" / "fixtures" / "format-2"
+
+
+@pytest.fixture(params=["store", "export"])
+def old(request, folder, embedder):
+    if request.param == "store":
+        shutil.copytree(FIXTURE / "store", folder, copy_function=shutil.copyfile)
+    with Memory(folder, embedder=embedder) as memory:
+        if request.param == "export":
+            memory.restore(FIXTURE / "export.jsonl")
+        memory.flush()
+        yield memory
+
+
+def test_it_verifies_and_exports_the_same_events(old, tmp_path):
+    old.export(tmp_path / "again")
+
+    assert old.verify().ok
+    expected = (FIXTURE / "export.jsonl").read_bytes().splitlines()
+    assert (tmp_path / "again").read_bytes().splitlines()[1:] == expected[1:]
+
+
+def test_instructions_retractions_offsets_and_versions_can_be_read(old):
+    cleo = old.scoped("cleo")
+
+    assert old.scopes() == ["ana", "cleo", "default"]
+    assert texts(old.recall("automobile")) == ["The car is parked outside 🚗"]
+    assert [fact.value for fact in cleo.facts("user", "instruction")] == ["Answer in metric"]
+    assert [(fact.value, fact.valid_to) for fact in cleo.history("cleo")] == [("Leeds", None)]
+    assert cleo.sessions()[0].start.isoformat() == "2025-03-01T21:00:00-07:00"
+    assert "twenty days" in cleo.recall("leave days")[0].text
+    assert cleo.recall("parking bays")[0].source == "rules.md"
+
+
+def test_what_expired_stays_gone_and_the_rest_expires_in_its_time(old, monkeypatch):
+    cleo = old.scoped("cleo")
+    assert cleo.add("replayed", session="codes", key="old").kind == "tombstone"
+    assert texts(cleo.events(kind="message", session="codes")) == ["The gate code is 9902"]
+
+    move_to(monkeypatch, "2200-01-01")
+
+    assert cleo.events(kind="message", session="codes") == []
+    assert old.verify().ok
