@@ -117,7 +117,7 @@ def http_sessions(client: Any) -> list[Any]:
 
 
 def settings(*, from_environment: bool = True) -> Any:
-    """Chroma's settings, with no telemetry. A server may need its credentials from the environment."""
+    """Chroma's settings, with no telemetry. A server's credentials may be in the environment."""
     from chromadb.config import Settings
 
     # Chroma would otherwise read the application's .env file.
