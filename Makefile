@@ -8,7 +8,7 @@ BIN := $(VENV)/bin
 endif
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test lint quick heads reproduce
+.PHONY: demo test lint quick heads reproduce reports
 
 demo: $(VENV)/.has-core
 	$(BIN)/everwhen demo
@@ -33,6 +33,45 @@ quick: $(VENV)/.has-dev
 # LONGMEMEVAL=FILE and LOCOMO=FILE name the data sets. Reports that need a missing one are skipped.
 reproduce: $(VENV)/.has-dev
 	$(BIN)/everwhen eval reproduce$(if $(LONGMEMEVAL), --longmemeval "$(LONGMEMEVAL)")$(if $(LOCOMO), --locomo "$(LOCOMO)")
+
+# The command behind each report in evals/results. DATA=FOLDER holds the three data sets, unless
+# LONGMEMEVAL, LOCOMO or PREFEVAL names a file. `make -n reports` lists; `make report-NAME` makes one.
+DATA ?= data
+longmemeval = "$(or $(LONGMEMEVAL),$(DATA)/longmemeval_s_499.json.xz)"
+locomo = "$(or $(LOCOMO),$(DATA)/locomo10.json)"
+prefeval = "$(or $(PREFEVAL),$(DATA)/prefeval_dev.json)"
+
+eval.assistant = assistant
+eval.prefeval = prefeval --data $(prefeval) --longmemeval $(longmemeval)
+eval.time = time --locomo $(locomo)
+eval.working = working
+eval.facts = facts --data $(longmemeval) --locomo $(locomo) --prefeval $(prefeval)
+eval.longmemeval = longmemeval --data $(longmemeval) --jobs 2
+eval.longmemeval-words = $(eval.longmemeval) --words-only
+eval.longmemeval-pooled = longmemeval --data $(longmemeval) --pooled
+eval.locomo = locomo --data $(locomo) --jobs 2
+eval.locomo-words = $(eval.locomo) --words-only
+eval.locomo-observations = $(eval.locomo) --observations
+eval.context = context --data $(longmemeval) --jobs 2
+eval.suite = suite
+eval.suite-noisy = suite --noisy
+eval.multilingual = multilingual
+eval.fit = fit --longmemeval $(longmemeval) --locomo $(locomo) --jobs 2
+eval.ingest = ingest --seed 0
+eval.ingest_cost = $(eval.ingest) --megabytes 0.5
+eval.read = read --seed 0
+eval.vectors = vectors --data $(longmemeval)
+eval.speed = speed --data $(longmemeval)
+eval.speed-service = $(eval.speed) --service
+eval.compare-locomo = compare --data $(locomo) --seed 0 --jobs 2
+eval.compare-longmemeval = compare --data $(longmemeval) --seed 0 --jobs 2 --svg docs/recall.svg
+
+# The chart comes last, since a changed file would mark every later report as dirty.
+REPORTS := $(sort $(patsubst eval.%,%,$(filter eval.%,$(.VARIABLES))))
+reports: $(addprefix report-,$(filter-out compare-longmemeval,$(REPORTS)) compare-longmemeval)
+
+report-%: $(VENV)/.has-dev
+	$(BIN)/everwhen eval $(or $(eval.$*),$(error There is no report "$*". Choose from: $(REPORTS))) --out evals/results/$*.json
 
 $(VENV)/.made:
 	$(PYTHON) -m venv $(VENV)

@@ -14,8 +14,10 @@ and a number or another path. The figure keeps its decimals, thousands commas an
 write 0.0 for a new one and run this script.
 
 In the tables of README.md, docs/results.md and docs/speed.md, whatever looks measured needs such a
-comment, or else one of <!--theirs-->, <!--floor-->, <!--target--> and <!--given--> (a setting or an
-estimate). One of those four covers its cell; in a header, its column; in a first cell, its row.
+comment, or else <!--theirs--> or <!--given--> (a setting or an estimate). Either covers its cell;
+in a header, its column; in a first cell, its row.
+
+Every comment that leads nowhere is listed, and the other figures are rewritten all the same.
 """
 
 import json
@@ -35,7 +37,7 @@ _SOURCE = r"<!-- ?(?P<report>[\w.-]+):(?P<path>(?:results|timings|provenance)\..
 _CODE = r"```.*?```|`[^`\n]*`"
 _FIGURE = rf"(?P<figure>{_NUMBER})(?P<gap>\**{_UNIT}?\**)"
 _MARKED = re.compile(rf"{_CODE}|(?:{_FIGURE})?(?P<source>{_SOURCE})", re.DOTALL)
-_EXEMPT = re.compile(r"<!-- ?(?:theirs|floor|target|given) ?-->")
+_EXEMPT = re.compile(r"<!-- ?(?:theirs|given) ?-->")
 _MEASURED = re.compile(
     rf"{_NUMBER}{_UNIT}|(?<![\w.@-])(?<!Python )-?\d+\.\d+(?!\.?\w)|^[\s*]*{_NUMBER}[\s*]*$"
 )
@@ -59,7 +61,7 @@ def refresh(text: str, results: Path) -> tuple[str, list[str], list[str]]:
             if not match["figure"]:
                 raise LookupError("no figure stands right before the comment")
             value = _evaluate(_report(results / f"{match['report']}.json"), match["path"])
-        except (LookupError, OSError, ZeroDivisionError) as error:
+        except (LookupError, OSError, ValueError, ZeroDivisionError) as error:
             broken.append(f"{where}: {error}")
             return match[0]
         figure = _like(match["figure"], value)
@@ -87,6 +89,8 @@ def unmarked(text: str) -> Iterator[str]:
 
 @cache
 def _report(path: Path) -> Any:
+    if not path.exists():
+        raise LookupError(f"there is no {path.name}; run `make report-{path.stem}`")
     return json.loads(path.read_text("utf-8"))
 
 
@@ -106,7 +110,8 @@ def _look_up(block: Any, path: str) -> float:
         # A key may itself hold dots, so take the longest that fits.
         fitting = [key for key in keys if f"{path}.".startswith(f"{key}.")]
         if not fitting:
-            raise LookupError(f"the report has no {path!r} there")
+            found = ", ".join(map(str, keys)) or "a value"
+            raise LookupError(f"the report has no {path!r} there, only {found:.200}")
         key = max(fitting, key=lambda key: len(str(key)))
         block, path = items[key], path[len(str(key)) + 1 :]
     if not isinstance(block, int | float):

@@ -1,6 +1,7 @@
 """Every figure in the README and the docs is the one in its report."""
 
 import json
+import re
 
 import pytest
 
@@ -16,6 +17,12 @@ def test_a_page_quotes_its_reports(page):
     assert changed + broken == [], "Run: python evals/update_figures.py"
     if page.relative_to(ROOT).as_posix() in STRICT:
         assert list(unmarked(text)) == [], "See the top of evals/update_figures.py"
+
+
+def test_the_makefile_has_a_command_for_each_report():
+    commands = re.findall(r"^eval\.(\S+) =", (ROOT / "Makefile").read_text("utf-8"), re.M)
+
+    assert {path.stem for path in (ROOT / "evals" / "results").glob("*.json")} <= set(commands)
 
 
 @pytest.fixture
@@ -70,7 +77,7 @@ def test_names_settings_and_the_figures_of_others_need_no_report():
 | metric | published<!--theirs--> | ours, 1.5 |
 |---|---|---|
 | hit@10, BM25, p95, Python 3.11 | 90.6 | 93.3<!--run:results.hit@1--> |
-| `--budget 1.5`, [v0.1.0](a/1.2) | 1 | 92<!--floor--> |
+| `--budget 1.5`, [v0.1.0](a/1.2) | 1 | 92<!--given--> |
 | another system<!--theirs--> | 2.5 | 3.5 |
 """
     assert list(unmarked(table)) == []
@@ -82,3 +89,17 @@ def test_the_script_rewrites_the_pages(results, tmp_path):
 
     assert update_figures.main(tmp_path) == 0
     assert readme.read_text("utf-8") == "93.3<!--run:results.hit@1-->"
+
+
+def test_the_script_lists_every_fault_and_still_rewrites_the_rest(results, tmp_path, capsys):
+    (results / "cut.json").write_text('{"results": {', "utf-8")
+    faulty = "1<!--gone:results.a-->\n1<!--cut:results.a-->\n1<!--run:results.a-->\n"
+    readme = tmp_path / "README.md"
+    readme.write_text(faulty + "0.0<!--run:results.hit@1-->", "utf-8")
+
+    assert update_figures.main(tmp_path) == 1
+    gone, cut, wrong = capsys.readouterr().err.splitlines()
+    assert "make report-gone" in gone
+    assert cut.startswith("README.md, line 2, cut:")
+    assert "only hit@1, session.mrr" in wrong
+    assert readme.read_text("utf-8") == faulty + "93.3<!--run:results.hit@1-->"

@@ -6,9 +6,13 @@ import pytest
 from typer.testing import CliRunner
 
 import everwhen
+from everwhen_evals.assistant.year import Year, years
 from everwhen_evals.cli import app
 from everwhen_evals.data.longmemeval import SAMPLE
+from everwhen_evals.fit import gate
 from everwhen_evals.fit.listwise import Example, fit
+
+SHIPPED = Path(everwhen.__file__).parent / "recall" / "rank" / "weights.json"
 
 
 def test_the_fit_recovers_the_weights_that_chose_the_evidence():
@@ -24,7 +28,10 @@ def test_the_fit_recovers_the_weights_that_chose_the_evidence():
 
 
 @pytest.mark.usefixtures("model")
-def test_the_command_writes_weights_that_a_memory_accepts(tmp_path):
+def test_the_command_writes_weights_that_a_memory_accepts(tmp_path, monkeypatch):
+    year = years("dev")[0]
+    short = Year(year.name, year.turns[-10:], year.prompts[:3])
+    monkeypatch.setattr(gate, "years", lambda split: [short])
     path = tmp_path / "weights.json"
     data = ["--longmemeval", str(SAMPLE), "--locomo", str(SAMPLE), "--limit", "2"]
 
@@ -35,14 +42,17 @@ def test_the_command_writes_weights_that_a_memory_accepts(tmp_path):
     assert weights["words"]["words"] > 0
     assert "tokens" in weights["tokens"]
     assert "tokens" not in weights["vectors"]
-    for profile in weights.values():
-        everwhen.Memory(tmp_path / "store", embedder=None, weights=profile).close()
+    assert weights.keys() == json.loads(SHIPPED.read_text("utf-8")).keys()
+    for name, part in weights.items():
+        if name.startswith("gate "):
+            assert "bias" in part
+        else:
+            everwhen.Memory(tmp_path / "store", embedder=None, weights=part).close()
 
 
 def test_the_shipped_weights_are_those_of_the_committed_fit():
     report = Path(__file__).parents[2] / "evals" / "results" / "fit.json"
-    shipped = Path(everwhen.__file__).parent / "recall" / "weights.json"
 
     fitted = json.loads(report.read_text("utf-8"))["results"]["weights"]
 
-    assert json.loads(shipped.read_text("utf-8")) == fitted
+    assert json.loads(SHIPPED.read_text("utf-8")) == fitted
