@@ -109,7 +109,7 @@ class Reader:
                         composer.add_profile(index, is_own)
                     if searcher and not (span or about_self):
                         composer.add_ranking(
-                            self._rank(searcher, index, most, len(scopes) > 1), purpose
+                            self._rank(searcher, index, most, len(scopes) > 1), purpose, is_own
                         )
                 if span and is_own:
                     composer.add_recap(index, span)

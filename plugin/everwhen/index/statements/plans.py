@@ -10,6 +10,7 @@ from everwhen.model.times import PAUSE, Clock
 from everwhen.text.english.dates.appointments import (
     Appointment,
     find_appointment,
+    is_shift,
     named_days,
     shifted,
 )
@@ -60,7 +61,8 @@ class _Mention:
         old = max(reversed(live), key=self._nearness, default=None)
         time, is_dated = (
             self._time(old),
-            bool("plan" in kinds or self._when or "correction" in kinds),
+            bool("plan" in kinds or self._when or "correction" in kinds)
+            or is_shift(self._statement.text),
         )
         if old is not None and time is not None and time.start.date() == old.time.start.date():
             is_news = time.start == time.end and time != old.time

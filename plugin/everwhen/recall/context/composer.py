@@ -96,10 +96,11 @@ class Composer:
         self._notes += [note] if note else []
         self._groups += [(0, [piece]) for piece in pieces]
 
-    def add_ranking(self, ranking: Ranking, purpose: Purpose | None) -> None:
+    def add_ranking(self, ranking: Ranking, purpose: Purpose | None, is_own: bool) -> None:
         """What a scope offers for the request."""
         options, shown = self._options, {one.hit.event_id for one in self._standing.pieces}
-        wishes = Wishes(options.budget, options.gate, options.share > 0 or not options.gate, shown)
+        is_generous = options.share > 0 or not options.gate
+        wishes = Wishes(options.budget, options.gate, is_generous, shown, is_own)
         recalled = Recalled(self._log, self._request, ranking, purpose, wishes)
         self._groups += _by_score(
             recalled.groups(), ranking.scored[0].score if ranking.scored else 0

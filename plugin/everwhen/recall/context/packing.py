@@ -20,6 +20,7 @@ _LONG = 700  # Characters. A shorter passage is shown whole or not at all, unles
 _BEST_SHARE, _OTHER_SHARE = 0.8, 0.2  # Of the budget, for one long passage.
 _ASIDE = 300  # Characters, for a reply that the question does not ask about.
 _SHORTEST_CUT = 120
+_FILLERS = 1  # Terms that a message may have beyond what the profile shows of it.
 _LOOSE = 10  # Terms. From this many, one more or fewer still makes a duplicate.
 
 
@@ -78,6 +79,10 @@ class Packer:
         self._standing = {
             (one.key, one.part and one.part.rstrip(" .")) for one in (above.pieces if above else ())
         }
+        self._told: dict[str, set[str]] = {}  # The terms shown above, of each event.
+        for one in above.pieces if above else ():
+            words = f"{one.made.head} {one.made.line}" if one.made else ""
+            self._told.setdefault(one.hit.event_id, set()).update(count_terms(words)[0])
         self._heads: set[str] = set()
         self._said: list[tuple[object, list[str]]] = []
         self._left_out: dict[str, str] = {}
@@ -114,6 +119,10 @@ class Packer:
         text = piece.part or piece.hit.text
         if any((piece.key, one) in self._standing for one in (None, text[:_LONG].rstrip(" ."))):
             return True
+        if (told := self._told.get(piece.hit.event_id)) and not piece.made and len(text) < _LONG:
+            terms = count_terms(text)[0].keys()
+            if len(terms - told) <= _FILLERS and terms & told:
+                return True
         return any(len(text) <= len(one) and text in one for one in self._parts.get(piece.key, ()))
 
     def _take(self, piece: Piece) -> str | None:

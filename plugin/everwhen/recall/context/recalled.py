@@ -47,6 +47,7 @@ class Wishes(NamedTuple):
     gate: bool
     generous: bool
     shown: set[str]
+    is_own: bool
 
 
 class _Group(NamedTuple):
@@ -70,6 +71,7 @@ class Recalled:
         self._purpose, self._wishes = purpose, wishes
         self._search = ranking.evidence.search
         self._view, self._question = self._search.view, self._search.question
+        self._asks_upcoming = bool(ASKS_UPCOMING.search(self._question.text))
         self.gate = Gate(ranking, purpose)
         # Without the heads, only its words can show that a request is personal.
         self._is_personal = self.gate.is_personal if purpose else self._question.is_personal
@@ -135,8 +137,11 @@ class Recalled:
     def _is_wanted(self, row: int) -> bool:
         """A result that a newer one replaces only misleads, unless it is the error asked about."""
         record = self._view.index.records[row]
-        if record.claim and record.claim.predicate == INSTRUCTION and record.role:
-            return False  # Its message says the same.
+        if record.claim and record.claim.predicate == INSTRUCTION:
+            # Its message says the same, and only one's own scope gives instructions.
+            return self._wishes.is_own and not record.role
+        if self._asks_upcoming and self._is_bygone(row):
+            return False
         if (said := echoed(self._view, row)) != row and (
             self._view.is_outdated(said) or self._view.is_doubted(said)
         ):
@@ -144,10 +149,17 @@ class Recalled:
         is_past = self._view.looks_back or self._question.periods or record.flags & FAILS
         return not (record.call and not is_past and self._view.is_outdated(row))
 
+    def _is_bygone(self, row: int) -> bool:
+        """Whether it booked something, and all of that is past."""
+        ends = [
+            one.time.end for one in self._view.index.statements.bookings if one.noted.row == row
+        ]
+        return bool(ends) and to_micros(max(ends)) < to_micros(self._request.now)
+
     def _plans(self) -> list[list[Piece]]:
         """The plans to come, if asked for: those of the asked days, or on the asked matter, first."""
         is_likely = self._purpose is not None and self._purpose.kinds["upcoming"] > 0.3
-        if not (is_likely or ASKS_UPCOMING.search(self._question.text)):
+        if not (is_likely or self._asks_upcoming):
             return []
         now, asked = self._request.now, {stem for term in self._search.terms for stem in term.stems}
         periods = list(map(period_of, find_times(self._question.text, now, "future")))

@@ -66,6 +66,7 @@ class _Walker:
     def __init__(self, rest: list[Term], view: View) -> None:
         self._rest = rest
         self._view = view
+        self._named: dict[tuple[str, ...], frozenset[int]] = {}
         self._by_initial: dict[str, list[int]] = {}
         for number, term in enumerate(rest):
             for initial in {stem[0] for stem in term.stems}:
@@ -98,12 +99,14 @@ class _Walker:
         return sum(self._rest[n].weight for n in step.explained) / total if total else 0.0
 
     def _named_by(self, stems: tuple[str, ...]) -> frozenset[int]:
-        return frozenset(
-            number
-            for stem in stems
-            for number in self._by_initial.get(stem[0], ())
-            if _means(self._rest[number], stem)
-        )
+        if (found := self._named.get(stems)) is None:
+            found = self._named[stems] = frozenset(
+                number
+                for stem in stems
+                for number in self._by_initial.get(stem[0], ())
+                if _means(self._rest[number], stem)
+            )
+        return found
 
 
 def _means(term: Term, stem: str) -> bool:

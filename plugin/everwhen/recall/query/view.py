@@ -65,6 +65,8 @@ class View:
     def successors(self, row: int) -> list[int]:
         """The rows that say what holds, or may hold, in place of a row."""
         records = self.index.records
+        if row not in self.index.superseded and not self._claims(row):
+            return []
         later = [*self._overriding(row), *self.doubts(row)]
         for window in self._windows(row):
             if window.end <= self.moment and window.closed_by is not None:

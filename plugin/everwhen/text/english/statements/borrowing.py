@@ -31,6 +31,7 @@ _SET_APART = (
 _DIALOGUE = (
     r"(?m)^(?:\W?\d[\d/:.,\sapm\]-]{3,24})?\w{1,20}(?: \w{1,20})?: (?:.*\b(?:i|my|we)\b|.*[?!]).*"
 )
+_LOGGED = r"(?m)^\W?[\d/.,\s-]{0,12}\d:\d\d[\d:\sapm\]-]{1,10}\w{1,20}(?: \w{1,20})?: .*"
 _SHORTEST_QUOTE = 4  # Words. A shorter one is a title or a name.
 
 
@@ -53,3 +54,4 @@ def _spans(folded: str) -> Iterator[tuple[int, int]]:
     yield from (match.span() for match in quotes if len(match[0].split()) >= _SHORTEST_QUOTE)
     lines = list(compiled(_DIALOGUE).finditer(folded))
     yield from map(re.Match.span, lines if len(lines) > 1 else ())
+    yield from map(re.Match.span, compiled(_LOGGED).finditer(folded))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from everwhen.text.english.dates import NamedTime, find_times
 from everwhen.text.english.scanning import Scanner, compiled, either, lowered
 from everwhen.text.english.statements import phrases, sincerity
+from everwhen.text.english.statements.borrowing import borrowed_spans
 from everwhen.text.english.statements.frames import FRAMES, Frame
 from everwhen.text.english.statements.predicates import Op
 
@@ -30,14 +31,16 @@ def find_statements(text: str, at: datetime) -> list[Stated]:
         return []
     folded = lowered(text)
     at = at if at.tzinfo else at.replace(tzinfo=UTC)
-    statements: list[Stated] = []
-    for frame, match in sorted(_FRAMES.matches(folded), key=lambda found: found[1].start()):
+    found: list[tuple[int, Stated]] = []
+    for frame, match in sorted(_FRAMES.matches(folded), key=lambda one: one[1].start()):
         # A pattern that opened with \b would lose the fast search for its first letter.
         if not folded[match.start() - 1 : match.start()].isalnum():
-            statements += _read(text, at, match, frame)
-    if statements and sincerity.is_borrowed(folded):
+            found += [(match.start(), one) for one in _read(text, at, match, frame)]
+    if not found or sincerity.is_borrowed(folded):
         return []
-    return list(dict.fromkeys(statements))
+    borrowed = borrowed_spans(text)
+    own = (one for start, one in found if not any(a <= start < b for a, b in borrowed))
+    return list(dict.fromkeys(own))
 
 
 def _read(text: str, at: datetime, match: re.Match[str], frame: Frame) -> list[Stated]:
