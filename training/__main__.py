@@ -65,7 +65,8 @@ def _map(path: Path, sources: Floats, targets: Floats, passing: float) -> float:
     bar = round(float(np.quantile(mapped[~np.eye(len(mapped), dtype=bool)], 1 - passing)), 2)
     print(
         f"{path.stem}: first of 21 in {maps.found_among(mapped):.0%} of held-out pairs, against "
-        f"{maps.found_among(plain):.0%} unmapped; {(mapped.diagonal() >= bar).mean():.0%} pass {bar}"
+        f"{maps.found_among(plain):.0%} unmapped; "
+        f"{(mapped.diagonal() >= bar).mean():.0%} pass {bar}"
     )
     return bar
 

@@ -68,5 +68,5 @@ def scratch_memory(**options: Any) -> Iterator[Memory]:
 
 
 def embedders() -> dict[str, Embedder | None]:
-    """One embedder for each profile of weights. Like a user's own, the second gives no token states."""
+    """One embedder for each profile of weights. The second gives no token states."""
     return {"words": None, "vectors": HistoryCachingEmbedder(), "tokens": cached_embedder()}

@@ -31,7 +31,7 @@ def command(
     out: options.Out = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Score PrefEval (Zhao et al., ICLR 2025): twenty preferences a user, among a LongMemEval history."""
+    """Score PrefEval (Zhao et al., ICLR 2025): twenty preferences among a history of chat."""
     settings = {"data": data, "longmemeval": haystacks, "seed": seed}
     report = Report("prefeval", settings, out=out, as_json=as_json)
     preferences, path = prefeval.read(data), haystacks or longmemeval.PUBLISHED.fetch()

@@ -103,7 +103,7 @@ class Memory:
         return str(self._clock.zone) if self._clock.zone else None
 
     def scoped(self, name: str, *, timezone: str | None = None) -> Self:
-        """Another scope of the same store, in this zone or another. It is cheap, and needs no closing."""
+        """Another scope of the store, in this zone or another. It is cheap and needs no closing."""
         view = copy.copy(self)
         view._clock = self._clock if timezone is None else Clock.named(timezone)
         view._scope, view._is_view = checks.scope_name(name), True
@@ -253,7 +253,7 @@ class Memory:
     def add_instruction(
         self, text: str, *, at: When | None = None, expires: When | None = None
     ) -> Event:
-        """State a standing instruction exactly. It is the user's fact `instruction`, and ends like one."""
+        """State a standing instruction. It is the user's fact `instruction`, and ends like one."""
         return self.add_fact(
             "user", "instruction", checks.text(text, "text"), valid_from=at, expires=expires
         )

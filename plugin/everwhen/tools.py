@@ -31,7 +31,7 @@ class MemoryTools:
     def recall(self, query: str, as_of: str | None = None) -> str:
         """Search long-term memory for earlier conversations, facts and documents.
 
-        Give `as_of`, an ISO date such as 2025-03-01, to ask what was true at that time. It also answers
+        Give `as_of`, an ISO date such as 2025-03-01, to ask what was true then. It also answers
         "what did we talk about yesterday?", "where did we leave off?" and "what is coming up?".
         """
         when, shared = as_of or None, self._also_read
@@ -92,11 +92,11 @@ class MemoryTools:
         return f"Kept, as {self._memory.add_instruction(text, at=self._now).citation}."
 
     def profile(self) -> str:
-        """What is known of the user: who they are, their people, health and standing instructions."""
+        """What is known of the user: who they are, their people, health and instructions."""
         return self._memory.context(now=self._now).text or "Nothing is known about the user yet."
 
     def upcoming(self) -> str:
-        """List the plans and appointments that the user has mentioned and that are still to come."""
+        """List the plans and appointments of the user's that are still to come."""
         plans = self._memory.upcoming(now=self._now)
         lines = (
             f"[{p.citation}] {p.when:%a %Y-%m-%d %H:%M}".removesuffix(" 00:00") + f": {p.text}"

@@ -54,7 +54,7 @@ def command(
     out: options.Out = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Score contexts over model-written years of chat, beside the latest turns and a hybrid search."""
+    """Score contexts over model-written years of chat, beside two baselines."""
     report = Report("assistant", {"split": split, "budget": budget}, out=out, as_json=as_json)
     results: dict[str, dict[str, Any]] = {}
     seconds, asked = [], 0

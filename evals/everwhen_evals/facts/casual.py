@@ -1,4 +1,4 @@
-"""Score the facts read from LoCoMo's casual chat, against model-written verdicts that hold no text."""
+"""Score the facts read from LoCoMo's casual chat, against model-written verdicts."""
 
 import json
 from collections.abc import Iterable

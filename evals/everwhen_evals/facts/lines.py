@@ -92,7 +92,7 @@ def tells(fact: Fact, label: Label, labels: list[Label]) -> bool:
 def score_pairs(
     memory: Memory, changes: Sequence[Sequence[str]], alikes: Sequence[Sequence[str]]
 ) -> dict[str, Any]:
-    """`shown_before` is the share whose first value was in the profile at all: only those can fail."""
+    """`shown_before` is the share whose first value was in the profile: only those can fail."""
     changed = list(shown(memory, "change", changes))
     kept = list(shown(memory, "alike", alikes))
     return {
@@ -112,7 +112,7 @@ def score_pairs(
 def shown(
     memory: Memory, name: str, pairs: Sequence[Sequence[str]]
 ) -> Iterator[tuple[list[str], list[str]]]:
-    """The profile's entries that give the first value as current, before and after the later message."""
+    """The profile's entries that give the first value as current, before and after."""
     for number, (first, later, value) in enumerate(pairs):
         scope = memory.scoped(f"{name} {number}")
         cited = scope.add(first, session="chat", at=_FIRST).citation

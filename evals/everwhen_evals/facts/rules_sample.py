@@ -1,4 +1,4 @@
-"""Score the facts that the rules yield, against model-labelled samples of the LongMemEval dev split.
+"""Score the facts that the rules yield, against model-labelled samples of LongMemEval dev.
 
 The labels hold digests and offsets, never text.
 """

@@ -1,4 +1,4 @@
-"""`everwhen eval fit`: fit the ranking weights and the gate on the dev splits, and ablate each signal."""
+"""`everwhen eval fit`: fit the ranking and the gate on the dev splits, and ablate each signal."""
 
 import json
 from collections.abc import Mapping, Sequence

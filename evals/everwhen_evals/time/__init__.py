@@ -29,7 +29,7 @@ def command(
     out: options.Out = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Score recaps over LoCoMo's conversations, and `upcoming()` on model-written chains of plans."""
+    """Score recaps over LoCoMo's conversations, and `upcoming()` on model-written plans."""
     report = Report(
         "time", {"locomo": chats, "split": split, "seed": seed}, out=out, as_json=as_json
     )

@@ -23,7 +23,7 @@ class Asking(NamedTuple):
 
 
 def measure(case: Case, split: str, seed: int) -> Iterator[tuple[str, bool, str]]:
-    """For each wording: its kind, whether four in five messages shown are from the span, and how."""
+    """For each wording: its kind, whether four in five messages are from the span, and how."""
     chance = random.Random(f"{seed} {case.id}")
     written = (Path(__file__).with_name("data") / f"recaps_{split}.txt").read_text("utf-8")
     with scratch_memory() as memory:

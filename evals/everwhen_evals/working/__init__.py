@@ -21,7 +21,7 @@ def command(
     out: options.Out = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Score contexts for model-written questions on fixes, tool results, settings and table rows."""
+    """Score contexts for model-written questions on fixes, tool results, settings and tables."""
     report = Report("working", {"split": split}, out=out, as_json=as_json)
     outcomes = {
         half: list(_ask(half, show_misses and half == "dev")) for half in options.halves(split)

@@ -88,7 +88,7 @@ class Projections:
         """A scope's index, locked and up to date, or None if nothing was written to it.
 
         A script that adds a message and asks at once gives the workers no time. So the local model
-        first works off a small backlog: before a scope's first answer here, and if `patient` always.
+        first works off a small backlog: before a scope's first answer, and if `patient` always.
         Earlier versions of documents are there only for a caller who asks for the `past`.
         """
         if (scope := self.log.scope(name)) is None:

@@ -70,7 +70,10 @@ class ScopeRows:
         found = []
         for start in range(0, len(key_tags), _KEYS_A_STATEMENT):
             some = key_tags[start : start + _KEYS_A_STATEMENT]
-            newest = f"SELECT MAX(seq) FROM events WHERE scope = ? AND key_tag IN ({marks(some)}) GROUP BY key_tag"
+            newest = (
+                "SELECT MAX(seq) FROM events "
+                f"WHERE scope = ? AND key_tag IN ({marks(some)}) GROUP BY key_tag"
+            )
             found += self.db.rows(
                 f"{_ROWS} AND seq IN ({newest})", [self.scope.id, self.scope.id, *some]
             )

@@ -123,7 +123,7 @@ class LocalEmbedder:
         if threads < 2 or not threading.main_thread().is_alive():  # Pools refuse work at exit.
             yield from map(read, longest_first)
             return
-        # The caller does the rest, since each NumPy call would make the pool queue for the GIL again.
+        # The caller does the rest, since each NumPy call would make the pool wait for the GIL.
         with ThreadPoolExecutor(threads, "everwhen-encode") as pool:
             yield from pool.map(read, longest_first)
 

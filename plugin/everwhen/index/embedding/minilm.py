@@ -113,7 +113,7 @@ class MiniLM:
 
 
 def _further_output(name: bytes) -> bytes:
-    """Protocol buffers merge what is appended: this is a graph (7) with an output (12) of a name (1)."""
+    """Protocol buffers merge what is appended: here a graph (7), an output (12) and a name (1)."""
     for field in (1, 12, 7):
         name = bytes((field << 3 | 2, len(name))) + name
     return name

@@ -73,7 +73,7 @@ def replaced_by(statement: Floats) -> Floats:
 
 def _mapped(name: str, vector: Floats) -> Floats:
     left, right = _map(name)
-    return unit(vector + right @ (vector @ left))
+    return unit(vector + np.einsum("dr,r->d", right, np.einsum("d,dr->r", vector, left)))
 
 
 @cache

@@ -50,7 +50,7 @@ class Tagger:
         self._made[text] = json.dumps(packed).encode()
 
     def tags(self) -> dict[str, Tagged]:
-        """Every text's sentences, with offsets that leave out its lead. The model reads those not seen."""
+        """Every text's sentences, with offsets that leave out its lead."""
 
         def make(missing: Sequence[str]) -> Iterator[tuple[str, bytes]]:
             if unseen := [text for text in missing if text not in self._made]:

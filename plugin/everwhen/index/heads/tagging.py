@@ -102,8 +102,8 @@ class _Words:
             yield Value(VALUES[best], span, float(sureness), bool(begins), bool(ends), subject)
 
     def _subject(self, logits: Floats) -> tuple[Span | None, float]:
-        scores = np.concatenate([logits[labels.SPEAKER], self._keys @ logits[labels.QUERY]])
-        shares = softmax(scores)
+        scores = np.einsum("td,d->t", self._keys, logits[labels.QUERY])
+        shares = softmax(np.concatenate([logits[labels.SPEAKER], scores]))
         if shares[0] > 0.5:
             return None, float(shares[0])
         return self._all_spans[int(shares[1:].argmax())], float(1 - shares[0])

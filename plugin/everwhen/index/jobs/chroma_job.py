@@ -124,7 +124,7 @@ class ChromaJob(Job):
             if time.monotonic() > deadline:
                 raise StoreError(
                     f"Another Memory owns the vector index of {self._log.database.label}, and has "
-                    f"not answered in {_OWNER_SECONDS} seconds. Close it, and call {action}() again."
+                    f"not answered in {_OWNER_SECONDS} seconds. Close it, and {action}() again."
                 )
             time.sleep(0.05)
 

@@ -32,7 +32,7 @@ _logger = logging.getLogger("everwhen")
 
 
 class Passenger(NamedTuple):
-    """Uses the local model's passes over a run of events. `finish` returns what saves its output."""
+    """Uses the local model's passes over some events. `finish` returns what saves its output."""
 
     seen: Seen
     finish: Callable[[], Callable[[ScopeRows], None]]

@@ -38,7 +38,7 @@ _logger = logging.getLogger("everwhen")
 
 
 class ReadingJob(Job):
-    """Rides along with `encoding` if that runs the same model, and reads by itself what that missed."""
+    """Rides along with `encoding` if that runs the same model, and reads what that missed."""
 
     lease = "read"
 

@@ -1,4 +1,4 @@
-"""The projection that analyses each full block or piece of events once, so that a scope reopens fast."""
+"""The projection that analyses each block of events once, so that a scope reopens fast."""
 
 from everwhen.index.analysis.records import ANALYSIS_VERSION
 from everwhen.index.jobs.runner import Job, Step

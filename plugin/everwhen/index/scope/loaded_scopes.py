@@ -44,7 +44,7 @@ class LoadedScopes:
 
     @contextmanager
     def open(self, scope: Scope, past: bool) -> Iterator[ScopeIndex]:
-        """A scope's index, locked and up to date. With `past`, it has every version of a document."""
+        """A scope's index, locked and up to date. With `past`, it has old documents too."""
         keeps_past = past
         while True:
             index = self._index(scope)
@@ -146,7 +146,7 @@ class LoadedScopes:
 def read_segment(
     log: EventLog, scope: Scope, after: int, through: int, save: bool, past: bool = False
 ) -> Segment:
-    """The analysis of a run of events. Only with `past` does it have the versions that it replaces."""
+    """The analysis of a run of events. It has replaced versions only with `past`."""
     with log.rows_of(scope) as rows:
         is_whole = through - after in (derived.BLOCK, derived.piece_size())
         blob = derived.segment(rows, after, through) if is_whole else None

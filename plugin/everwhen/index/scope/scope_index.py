@@ -93,7 +93,7 @@ class ScopeIndex:
                 self._revise(self.revisions.setdefault(key, [self._first_revision[key]]), row)
 
     def add_claim(self, source: int, claim: Claim) -> int:
-        """Append a claim that the heads read in a row, and return its own. `index_claims` follows."""
+        """Append a claim read in a row, and return its own row. `index_claims` follows."""
         row, record = len(self), self.records[source]
         others = self._read_later.setdefault(record.event_id, [])
         self._unindexed.append((source, claimed(record, _FIRST_READ_PART + len(others), claim)))

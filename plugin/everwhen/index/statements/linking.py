@@ -61,7 +61,8 @@ class _Linker:
         self._speaker = self._record.speaker or "user"
         table = index.statements
         self._likeness = np.zeros(len(table.all), np.float32)
-        self._likeness[-_LOOK_BACK:] = table.gists[-_LOOK_BACK:] @ replaced_by(gist)
+        with np.errstate(invalid="ignore"):  # BLAS can raise the flag on numbers that it discards.
+            self._likeness[-_LOOK_BACK:] = table.gists[-_LOOK_BACK:] @ replaced_by(gist)
         for term in noted.terms:
             if 0 < len(holders := table.by_term.get(term, ())) < _RIVALS:
                 self._likeness[holders] += _SHARED_WORD / (1 + len(holders))
@@ -131,7 +132,7 @@ class _Linker:
         yield claim
 
     def _earlier(self, bar: float) -> Iterator[Noted]:
-        """The same speaker's standing statements that are at least so alike, the likeliest first."""
+        """The same speaker's standing statements that are so alike, the likeliest first."""
         index, passing = self._index, np.flatnonzero(self._likeness >= bar)
         for number in passing[np.argsort(-self._likeness[passing], kind="stable")].tolist():
             one = index.statements.all[number]
@@ -151,7 +152,7 @@ class _Linker:
         return made._replace(**changes)  # type: ignore[arg-type]
 
     def _follow(self, made: list[Claim]) -> None:
-        """Find the earlier statement that this replaces. The surer it is news, the less alike they need be."""
+        """Find what this replaces. The surer it is news, the less alike the two need be."""
         statement = self._statement
         if statement.sureness < _LASTING and "!instruction" not in statement.kinds:
             return
@@ -186,7 +187,7 @@ class _Linker:
             return
 
     def _casts_doubt(self, made: list[Claim], claim: Claim) -> bool:
-        """The heads have outputs of their own for the speaker's home and work, and names seldom change."""
+        """The speaker's home and work have outputs of their own, and names seldom change."""
         if claim.subject != self._speaker and _terms(claim.subject).isdisjoint(self._noted.terms):
             return False
         is_kept = claim.predicate in ONE_VALUE if claim.subject == self._speaker else False

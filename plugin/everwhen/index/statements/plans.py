@@ -81,7 +81,7 @@ class _Mention:
             bookings.append(Booking(noted, noted, self._thing, time))
 
     def _changes(self, old: Booking, has_date: bool, rivals: int) -> bool:
-        """The surer the heads are that a plan is moved or off, the less it need resemble this one."""
+        """The surer it is that a plan is moved or off, the less it need resemble this one."""
         moves = self._statement.moves
         if is_a_relation_s(self._statement.text, self._thing) and not any(
             map(is_relation, split_words(old.first.statement.text.replace("'s", "")))

@@ -25,7 +25,7 @@ def needed_statements(
     view, table = search.view, search.view.index.statements
     if not table.all:
         return []
-    near = table.gists @ purpose.needs
+    near = np.einsum("sd,d->s", table.gists, purpose.needs)
     scores = near.copy()
     for term, trust in zip(search.terms, search.trusts, strict=True):
         scores[table.by_term.get(term.stems[0], [])] += _WORD * trust
@@ -41,7 +41,7 @@ def needed_statements(
         and view.index.records[one.row].claim is None
         and (is_standing(view, one) or _is_amended(view, one))
     ]
-    # "Everyone in my family" is near no one sentence, but nearer to those about people than to others.
+    # "Everyone in my family" is near no one sentence, but nearest to those about people.
     by_kind = {
         kind: [near[one.number] for one in found if kind in one.statement.kinds] for kind in _KINDS
     }

@@ -157,7 +157,7 @@ class Recalled:
         return bool(ends) and to_micros(max(ends)) < to_micros(self._request.now)
 
     def _plans(self) -> list[list[Piece]]:
-        """The plans to come, if asked for: those of the asked days, or on the asked matter, first."""
+        """The plans to come, if asked for: those of the asked days or matter first."""
         is_likely = self._purpose is not None and self._purpose.kinds["upcoming"] > 0.3
         if not (is_likely or self._asks_upcoming):
             return []

@@ -77,7 +77,7 @@ def asked_span(question: Question, request: Request, purpose: Purpose | None) ->
 def digest(
     log: EventLog, view: View, request: Request, span: Span, characters: int
 ) -> tuple[str, list[Piece]]:
-    """A remark if the span is empty, and its messages in the order that covers its topics soonest."""
+    """A remark if the span is empty, and its messages so ordered as to cover its topics soon."""
     index = view.index
     if span.conversations:
         chosen = pointed_at(view, request, *span.conversations[:2])

@@ -78,7 +78,7 @@ def soon(view: View, now: datetime) -> list[Booking]:
 
 
 def profile_items(view: View, plans: list[Booking], is_own: bool) -> list[Item]:
-    """All that a profile may hold, the most needed first. Only one's own scope gives instructions."""
+    """All that a profile may hold, the most needed first. Only one's own scope instructs."""
     at = view.index.at.values
     items = [*_facts(view, is_own), *_sentences(view)]
     items.sort(key=lambda one: (at[one.row], view.index.records[one.row][:2]), reverse=True)

@@ -83,7 +83,8 @@ def _tests(value: object, label: str) -> Tests:
     for name, operand in value.items():
         if name not in _OPERATORS:
             raise InvalidArgumentError(
-                f"{label} has the unknown operator {name!r:.80}. There are: {', '.join(_OPERATORS)}."
+                f"{label} has the unknown operator {name!r:.80}. "
+                f"There are: {', '.join(_OPERATORS)}."
             )
         if name == "$in" and _any_of(operand) == [operand]:
             raise InvalidArgumentError(f"$in in {label} needs a list, not {operand!r:.80}.")

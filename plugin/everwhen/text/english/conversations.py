@@ -59,7 +59,10 @@ _WAYS = (
     ),
     (rf"\b(?:this|current) {_CHAT}", "0 0"),
 )
-_TOPIC = r"\b(?:about|abt|regarding|concerning|re) (?!back |around |over )(?:the |my |our |that |a )?(\w+)"
+_TOPIC = (
+    r"\b(?:about|abt|regarding|concerning|re) (?!back |around |over )"
+    r"(?:the |my |our |that |a )?(\w+)"
+)
 
 
 class Conversations(NamedTuple):

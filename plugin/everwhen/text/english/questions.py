@@ -62,7 +62,8 @@ VAGUE = frozenset(
 )
 RECAP = frozenset(
     """recap summary summarise summarize sum rundown digest overview review tldr gist cover covered
-    topics topic subjects came catch convo convos chats session sessions discussion discussions""".split()
+    topics topic subjects came catch convo convos chats session sessions
+    discussion discussions""".split()
 )
 ASKS_UPCOMING = re.compile(
     r"\b(?:coming up|upcoming|(?:my|our|the) (?:next (?!step)|schedule|agenda|calendar|diary)"

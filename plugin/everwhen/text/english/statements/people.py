@@ -32,7 +32,10 @@ _SAME_PERSON = {
 }
 # One has so many of these that the word alone names nobody.
 _ANYBODY = frozenset("friend mate buddy colleague coworker neighbour neighbor client guest".split())
-_RELATION = r"(?:(?:best|ex|step|half|great|line)(?: |-))?(?:[\w'’]{1,20}(?: |-)in(?: |-)laws?|[\w'’-]{1,30})\Z"
+_RELATION = (
+    r"(?:(?:best|ex|step|half|great|line)(?: |-))?"
+    r"(?:[\w'’]{1,20}(?: |-)in(?: |-)laws?|[\w'’-]{1,30})\Z"
+)
 _OWNER = r"\b(?:(?P<own>my|our)|his|her|their|your|\w{1,30}'s) (?:[\w-]{1,20} ){0,2}?\Z"
 
 
