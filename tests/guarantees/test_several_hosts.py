@@ -23,12 +23,16 @@ WAITING = "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND
 
 
 def test_a_slow_commit_holds_up_only_its_own_scope_and_no_reader_misses_it(postgres, embedder):
-    with Memory(postgres, embedder=embedder) as memory, ThreadPoolExecutor(1) as pool:
+    with (
+        Memory(postgres, embedder=embedder) as memory,
+        Memory(postgres, embedder=None, scope="ana") as other_worker,
+        ThreadPoolExecutor(1) as pool,
+    ):
         ana, ben = memory.scoped("ana"), memory.scoped("ben")
         ana.add("entry first")
         with memory._store.log.write("ana") as slow:
             slow.append("message", SLOW)
-            later = pool.submit(ana.add, "entry later")
+            later = pool.submit(other_worker.add, "entry later")
             wait_until(lambda: sql(postgres, WAITING, "advisory"))
 
             assert ben.add("entry elsewhere") and ben.recall("entry")

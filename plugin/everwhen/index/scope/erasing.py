@@ -26,9 +26,13 @@ def _stands_alone(index: ScopeIndex, row: int) -> bool:
     if row in index.superseded or any(row in later for later in index.superseded.values()):
         return False
     for _, claim in index.claims_of(record.event_id):
-        claims = (index.records[one].claim for one in index.facts.topics[topic_of(claim)])
-        others = sum(bool(one and one.value == claim.value and one.states) for one in claims)
-        if relation_of(claim.predicate) or claim.instead_of or others > claim.states:
+        topic = (index.records[one] for one in index.facts.topics[topic_of(claim)])
+        others = (one.claim for one in topic if one.claim and one.event_id != record.event_id)
+        # A claim that ends, doubts or corrects a value may have been made only because of this one.
+        is_used = any(
+            one.value == claim.value or one.instead_of or not one.states for one in others
+        )
+        if relation_of(claim.predicate) or claim.instead_of or is_used:
             return False
     links = (one for noted in table.all for one in (noted.replaced_by, noted.followed_by) if one)
     plans = (one for plan in table.bookings for one in (plan.noted, plan.ended_by) if one)
