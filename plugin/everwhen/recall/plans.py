@@ -1,10 +1,11 @@
 """Read a scope's plans as they stand at some moment."""
 
-from datetime import datetime
+from datetime import datetime, tzinfo
 
 from everwhen.index.scope.statement_table import Booking
 from everwhen.model.events import cite
 from everwhen.model.results import Plan
+from everwhen.model.times import Clock
 from everwhen.recall.query.view import View
 from everwhen.text.words import count_terms
 
@@ -14,7 +15,8 @@ def to_come(view: View, now: datetime, until: datetime | None = None) -> list[Bo
     found = (
         one
         for one in view.index.statements.bookings
-        if one.time.end > now and (until is None or one.time.start <= until)
+        if _in_zone(one.time.end, one, now.tzinfo) > now
+        if until is None or _in_zone(one.time.start, one, until.tzinfo) <= until
         if view.has_seen(one.noted.row) and not (one.ended_by and view.has_seen(one.ended_by.row))
     )
     return sorted(found, key=lambda one: one.time.start)
@@ -40,9 +42,11 @@ def plan_text(booking: Booking) -> str:
 
 
 def plan_time(view: View, booking: Booking) -> datetime:
-    """When it starts. It keeps its day and hour, since nobody says "at three" in UTC."""
-    start = booking.time.start
-    is_local = (
-        view.clock.zone and start.utcoffset() == view.clock.local(booking.noted.at).utcoffset()
-    )
-    return start.replace(tzinfo=view.clock.zone) if is_local else start
+    """When it starts."""
+    return _in_zone(booking.time.start, booking, view.clock.zone)
+
+
+def _in_zone(moment: datetime, booking: Booking, zone: tzinfo | None) -> datetime:
+    """A plan that was made in a zone keeps its hour there, though the clocks change before it."""
+    is_local = zone and moment.utcoffset() == Clock(zone).local(booking.noted.at).utcoffset()
+    return moment.replace(tzinfo=zone) if is_local else moment

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from everwhen.index.analysis.passages import Claim, Passage, fact_passage, passages
 from everwhen.log.chain import Row
 from everwhen.model.events import Event
-from everwhen.model.times import offset_of, to_micros
+from everwhen.model.times import DAY, offset_of, to_micros
 from everwhen.process.threads import politely
 from everwhen.text.english.dates import find_times
 from everwhen.text.english.remarks import ASKS, FAILS, TELLS_TIME, outcome_flags, remark_flags
@@ -197,7 +197,10 @@ def _record(row: Row, event: Event, part: int, passage: Passage, length: int) ->
     told: tuple[int, ...] = ()
     if passage.kind == "observation" or (passage.kind == "message" and event.role == "user"):
         if named := find_times(head, event.at):
-            told = (to_micros(named[0].start), to_micros(named[0].end))
+            start, end = to_micros(named[0].start), to_micros(named[0].end)
+            # The clocks may change in between, and a day must not then reach into the next.
+            margin = DAY // 24 if end - start >= DAY else 0
+            told = (start + margin, end - margin)
         flags = TELLS_TIME * bool(told) + remark_flags(head, set(split_words(head)))
     if passage.kind == "message":
         is_marked = event.role == "tool" and event.metadata.get("error") is True

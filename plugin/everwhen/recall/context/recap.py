@@ -11,7 +11,7 @@ import numpy as np
 from everwhen.index.columns import Ints
 from everwhen.index.heads.requests import Purpose
 from everwhen.log.event_log import EventLog
-from everwhen.model.times import FOREVER, offset_of
+from everwhen.model.times import FOREVER, Clock
 from everwhen.recall.context.packing import Piece
 from everwhen.recall.context.pieces import read_pieces
 from everwhen.recall.query.conversations import pointed_at
@@ -22,7 +22,14 @@ from everwhen.recall.query.view import View
 from everwhen.text.english import calendar
 from everwhen.text.english.conversations import Conversations, find_conversations, topic_words
 from everwhen.text.english.dates import NamedTime, find_times
-from everwhen.text.english.questions import ASKS_THE_TOPIC, RECAP, SMALL_TALK, SPEECH, VAGUE
+from everwhen.text.english.questions import (
+    ASKS_A_DETAIL,
+    ASKS_THE_TOPIC,
+    RECAP,
+    SMALL_TALK,
+    SPEECH,
+    VAGUE,
+)
 from everwhen.text.english.scanning import compiled, either, lowered
 from everwhen.text.words import count_terms, split_words, term_of
 
@@ -53,6 +60,8 @@ def asked_span(question: Question, request: Request, purpose: Purpose | None) ->
     is_likely |= bool(times and ASKS_THE_TOPIC.match(text))
     rest = [word for word in split_words(text) if term_of(word) and word not in _NO_TOPIC]
     if rest and (not is_likely or set(rest).intersection(topic_words(text))):
+        return None
+    if rest and not (speaks or pointed) and ASKS_A_DETAIL.match(text):
         return None
     if pointed and (pointed.first != -1 or not times):
         return Span(pointed)
@@ -86,7 +95,7 @@ def digest(
         is_inside = (index.at.values >= span.start) & (index.at.values < span.end)
         rows = np.flatnonzero(is_inside & view.latest & index.labels["kind"].is_any(["message"]))
     if not len(rows):
-        return f"Nothing was said {_in_words(span, view, request)}.", []
+        return f"Nothing was said {_in_words(span, request)}.", []
     rows = rows[view.visible[rows] & index.labels["role"].is_any(["user", "assistant"], rows)]
     rows = rows[np.lexsort((rows, index.at.values[rows]))]
     is_own = index.labels["role"].is_any(["user"], rows)
@@ -155,13 +164,12 @@ def _by_news(view: View, pieces: list[Piece], size: int) -> list[Piece]:
     return ordered
 
 
-def _in_words(span: Span, view: View, request: Request) -> str:
+def _in_words(span: Span, request: Request) -> str:
     if span.conversations:
         return "in such a conversation"
-    offset = offset_of(request.now)
+    clock = Clock(request.now.tzinfo)
     first, last = (
-        abs(end) < FOREVER - 1 and view.clock.local(end, offset).date()
-        for end in (span.start, span.end - 1)
+        abs(end) < FOREVER - 1 and clock.local(end).date() for end in (span.start, span.end - 1)
     )
     if first and last:
         return f"on {first}" if first == last else f"from {first} to {last}"

@@ -22,6 +22,8 @@ ABOUT_SELF = re.compile(r"\b(?:who am i|(?:know|remember|me) about (?:me|myself)
 INQUIRY = re.compile(
     r"\b(?:who|where|when|which|what (?:did|was|were|do|have|am))\b.*\b(?:i|we|my)\b", re.I
 )
+# Of the words before a thing: it is asked about, and so taken to exist.
+ASKS_AFTER = re.compile(r"^\W*(?:wh(?:at|o|en|ere|ich|y)|how)s?\b|\b(?:of|is|was|did|has) $", re.I)
 ASKS_AMOUNT = re.compile(r"\bhow (?:many|much|long|old|often|far)\b|\btotal\b", re.I)
 _TIME_WORDS = f"weeks months years {calendar.MONTHS}".split()
 _BESIDE_NUMBER = re.compile(
@@ -73,6 +75,10 @@ ASKS_UPCOMING = re.compile(
 ASKS_THE_REST = re.compile(r"\bwhat else\b", re.I)
 # "What did I contact you about in May?" has an "about", and nothing that it is about.
 ASKS_THE_TOPIC = re.compile(r"^\W*what\b.*\b(?:i|we)\b.*\babout\W*$", re.I)
+# "Where did I live last month?" names a time, and wants one thing from it.
+ASKS_A_DETAIL = re.compile(
+    r"\W*(?:where(?! (?:did|had) we)|when|who|why|how (?:many|much))\b", re.I
+)
 TROUBLE = re.compile(
     r"\b(?:again|fix(?:ed)?|(?:re)?solved?|keeps|is back|won'?t|stuck|hangs|no such)\b", re.I
 )
