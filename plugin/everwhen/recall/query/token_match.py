@@ -58,4 +58,6 @@ def match_tokens(asked: AskedTokens, blobs: list[bytes]) -> tuple[Floats, Floats
     by_sentence = 2 * np.maximum.reduceat(dots, sentence_starts) - states.sum(axis=0)
     by_sentence /= _SIGN_LOSS * dimensions**0.5
     by_passage: Floats = np.maximum.reduceat(by_sentence, first_sentences).T
-    return by_passage, np.maximum.reduceat(by_sentence @ asked.weights, first_sentences)
+    # Not `@`: on a matrix this small, BLAS can warn of invalid values that are not in it.
+    scores = np.einsum("st,t->s", by_sentence, asked.weights)
+    return by_passage, np.maximum.reduceat(scores, first_sentences)
