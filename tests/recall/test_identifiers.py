@@ -45,6 +45,8 @@ FAMILIES = [
     ("SKU-12-A", "SKU-A-12", ["sku 12 a", "SKU12A"], "SKU-12-B"),
     ("src/main.c", "src/main.o", ["src/mian.c"], "src/main.h"),
     ("PROJ-12", "PROJ-14", ["proj 12", "Proj 12"], "proj 13"),
+    ("patient 15", "patient 16", ["Patient 15", "patient number 15"], "patient 17"),
+    ("bed 4", "bed 14", ["Bed 4"], "bed 41"),
     ("10.0.0.12", "10.0.0.21", [], "10.0.0.13"),
     ("order 88213", "order 88215", ["88213"], "88214"),
     ("get_user_by_id", "get_user_by_name", ["getUserById", "get user by id"], "get_user_by_email"),
@@ -147,6 +149,21 @@ def test_a_round_amount_is_no_identifier(memory):
     memory.add("I walked 16000 steps")
 
     assert "16000" in memory.context("Have I walked 15000 steps?").text
+
+
+@pytest.mark.parametrize(
+    ("said", "asked"),
+    [
+        ("Kim scored a goal {} minutes in", "Who scored a goal 15 minutes in?"),
+        ("Remember to buy {} eggs", "Why did I want to buy 15 eggs?"),
+        ("For the quiz we need {}", "What about the quiz, do we need 15?"),
+        ("In chapter {} the heron escapes", "Draft chapter 15, on how the heron escapes"),
+    ],
+)
+def test_an_everyday_word_and_a_small_number_hide_nothing(memory, said, asked):
+    stored = {memory.add(said.format(number)).id for number in (12, 14)}
+
+    assert {hit.event_id for hit in memory.recall(asked)} == stored
 
 
 def test_someone_with_no_facts_does_not_get_a_namesakes(either):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from everwhen.text.english.words import LABELS, NEVER_LABELS, UNIT
+from everwhen.text.english.words import LABELS, NEVER_LABELS, UNIT, may_be_noun, may_count
 from everwhen.text.keys import HEX, SERIES, exact_key, key_of, numerals, without_scheme
 from everwhen.text.words import fold
 
@@ -42,12 +42,16 @@ _PARTS = re.compile(r"[/:@#?&=\\]+")
 
 
 class Identifier(NamedTuple):
-    """`firm` is false for a form that may be prose, such as "Formula 1" or "PlayStation"."""
+    """`firm` is false for a form that may be prose, such as "Formula 1" or "PlayStation".
+
+    `numbered` says that it reads as one of a series, as "patient 15" does in "is patient 15 in?".
+    """
 
     key: str
     start: int
     end: int
     firm: bool
+    numbered: bool = False
 
 
 def find_identifiers(text: str) -> list[Identifier]:
@@ -156,10 +160,15 @@ def _labelled(text: str, number: str, start: int) -> Identifier | None:
         if word[:-1] in LABELS and word[-1] == "s" and len(digits) > 2 and not is_year:
             word = word[:-1]
         named = word in LABELS or label[1].isupper()
-        if long or word in LABELS or (not label[1].islower() and not is_year):
+        is_short = number.isdigit() and not (long or is_year or is_amount)
+        is_noun = is_short and may_be_noun(word, text[max(0, label.start() - 12) : label.start()])
+        if _COUNTS.match(text, end) and not long and label[1].islower():
+            return None  # "A goal 15 minutes in".
+        if long or is_noun or word in LABELS or (not label[1].islower() and not is_year):
             letters = "v" if word == "version" else word
             firm = marked or (named and (word in LABELS or len(digits) > 2)) or len(digits) > 5
-            return Identifier(f"{letters}|{digits}", label.start(), end, firm)
+            numbered = is_noun and not may_count(text[end : end + 24])
+            return Identifier(f"{letters}|{digits}", label.start(), end, firm, numbered)
     if marked or (long and len(digits) > 4):
         return Identifier(f"|{digits}", start, end, False)
     return None

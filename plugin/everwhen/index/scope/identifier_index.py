@@ -46,6 +46,10 @@ class IdentifierIndex:
         """Whether some identifier has the same letters."""
         return key.partition("|")[0] in self._families
 
+    def knows_several(self, key: str) -> bool:
+        """Whether more than one identifier has the same letters."""
+        return self._families[key.partition("|")[0]] > 1
+
     def knows_series(self, letters: str) -> bool:
         """Whether these letters label short numbers here, as PROJ does in PROJ-12."""
         return f"{letters}|{SERIES}" in self.holders

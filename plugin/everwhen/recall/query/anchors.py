@@ -8,6 +8,7 @@ from typing import NamedTuple
 from everwhen.index.scope.identifier_index import are_neighbours
 from everwhen.index.scope.scope_index import ScopeIndex
 from everwhen.recall.query.question import Question
+from everwhen.text.english.questions import ASKS_AFTER
 from everwhen.text.keys import groups_of, numerals, split_groups
 from everwhen.text.words import split_words, term_of
 
@@ -93,6 +94,9 @@ def _written(question: Question, index: ScopeIndex) -> Iterator[_Mention]:
         places = range(start, start + len(split_words(spelling)))
         stored = index.identifiers.resolve(found.key, spelling)
         serial = _is_serial(found.key) and bool(stored or index.identifiers.knows_family(found.key))
+        if found.numbered and index.identifiers.knows_several(found.key):
+            # "Draft chapter 3" needs the other chapters, but "how is patient 17?" no other patient.
+            serial |= bool(stored or ASKS_AFTER.search(question.text, 0, found.start))
         if stored or found.firm or serial or found.key.startswith("|"):
             yield _Mention(places, found.key, stored, found.firm or serial)
 

@@ -1,5 +1,7 @@
 """The words that indexing treats apart: common ones, irregular forms and numbers' labels."""
 
+import re
+
 from everwhen.text.english import calendar
 
 # Forms that no stemmer joins: people say "I bought", and later ask "did I buy".
@@ -42,3 +44,21 @@ UNIT = (
     r"|euro|dollar|pound|buck)s|people|percent|k[gm]|eur|usd|gbp)\b"
 )
 ABBREVIATIONS = "mr mrs ms dr prof st vs approx".split()
+
+_COMMON_WORDS = frozenset(COMMON.split())
+_INFLECTED = re.compile(r".*(?:[^e]ed|[^bp]ly|[^su]s)")
+_BEFORE_A_VERB = re.compile(r"(?i)(?:\b(?:i|we|you|they|will|can|should|please)|'(?:ll|d|t)) $")
+_NEXT_WORD = re.compile(r"[ -]([^\W\d]+)")
+
+
+def may_be_noun(word: str, before: str) -> bool:
+    """Whether a word may be a singular noun, to judge by its ending and the text before it."""
+    is_inflected = word in BASE_FORMS or (len(word) > 3 and _INFLECTED.fullmatch(word))
+    return not (is_inflected or _BEFORE_A_VERB.search(before))
+
+
+def may_count(after: str) -> bool:
+    """Whether the text after a number may say what it counts, as in "15 eggs" and "15 of them"."""
+    word = match[1].lower() if (match := _NEXT_WORD.match(after)) else "and"
+    is_no_noun = word in _COMMON_WORDS or word.endswith(("ed", "ing"))
+    return word in ("of", "or", "more") or not is_no_noun
