@@ -1,0 +1,66 @@
+"""A context holds what a request needs, however that is worded."""
+
+import pytest
+
+from tests.recall.chats import day, talk, talk_of_other_things
+
+
+@pytest.fixture(scope="module")
+def lived(shared):
+    memory = shared.scoped("needs")
+    talk(memory, day(0), "we're at S10 2TN now", "Thanks, noted.")
+    talk(memory, day(1), "I have coeliac disease", "I'm sorry to hear that.")
+    talk_of_other_things(memory, 2)
+    return memory
+
+
+@pytest.mark.parametrize("profile", [False, True])
+@pytest.mark.parametrize(
+    "query", ["whats my postcode", "whats my postcode?", "What's my postcode?", "WHATS MY POSTCODE"]
+)
+def test_capitals_and_question_marks_do_not_decide_what_is_found(lived, query, profile):
+    assert "S10 2TN" in lived.context(query, profile=profile).text
+
+
+@pytest.mark.parametrize("profile", [False, True])
+def test_a_need_is_met_that_shares_no_word_with_the_request(lived, profile):
+    assert "coeliac" in lived.context("Plan a dinner for Friday", profile=profile).text
+
+
+def test_a_policy_is_found_by_a_complaint_that_shares_no_word_with_it(person):
+    for source, text in [
+        ("returns", "Returns policy: damaged or broken goods are replaced or refunded in 30 days."),
+        ("hours", "Our shop opens at nine and closes at five, Monday to Saturday."),
+        ("loyalty", "Members earn one point for each pound that they spend."),
+    ]:
+        person.add_document(text, source=source)
+    person.flush()
+
+    assert "Returns policy" in person.context("it arrived smashed").text
+
+
+def test_asking_what_is_known_gives_the_profile(lived):
+    assert "coeliac" in lived.context("What do you know about me?").text
+
+
+def test_without_the_gate_anything_gets_a_context(lived):
+    assert lived.context("What is the capital of Peru?").text == ""
+    assert lived.context("What is the capital of Peru?", gate=False).hits
+
+
+@pytest.mark.parametrize("reader", ["memory", "person"])
+@pytest.mark.parametrize(
+    ("fact", "question"),
+    [
+        ("My locker code at the gym is 4417", "What is my locker code?"),
+        ("The plumber we used is called Declan", "who was the plumber we used"),
+    ],
+)
+def test_earlier_askings_do_not_bury_the_answer(request, reader, fact, question):
+    memory = request.getfixturevalue(reader)
+    (stated,) = talk(memory, day(0), fact)
+    for number in range(1, 9):
+        talk(memory, day(number), question, "I'm sorry, I don't have that information.")
+
+    assert memory.recall(question)[0].event_id == stated.id
+    assert fact[-4:] in memory.context(question).text
