@@ -10,8 +10,22 @@ from everwhen.text.english.dates.periods import ONE_DAY, shift
 from everwhen.text.english.scanning import compiled, either, lowered
 
 _CLOCK = (
-    r"(?P<lead>\bat |@ ?)?(?P<half>\bhalf (?:past )?)?(?<![\w/.:$£€-])(?P<hour>[01]?\d|2[0-3])"
+    r"(?P<lead>\bat |@ ?)?(?P<half>\bhalf (?:past )?|\bquarter (?:past|to) )?"
+    r"(?<![\w/.:$£€-])(?P<hour>[01]?\d|2[0-3])"
     r"(?:(?P<mark>[:.h])?(?P<minute>[0-5]\d))?(?: ?(?P<part>[ap])\.?m\b|(?P<oclock> o'?clock)|\b)"
+)
+_HOURS = "one two three four five six seven eight nine ten eleven twelve".split()
+_SPELT_HOUR = (
+    r"(?:(?<=\bat\s)|(?<=\bhalf\s)|(?<=[fr]\spast\s)|(?<=quarter\sto\s))"
+    rf"({'|'.join(_HOURS)})\b(?! of\b)"
+    rf"|\b({'|'.join(_HOURS)})(?= o'?clock| ?[ap]m\b)"
+)
+_FROM_TO = (
+    r"(?<![\w/.:-])(1[0-2]|[1-9])([:.]\d\d)? ?(?:-|–|to|till|until) ?"
+    r"(\d\d?)(?:[:.]\d\d)? ?([ap])m\b"
+)
+_ADDRESS = (
+    r"\b\d+(?= (?:(?!on |at |in |[ap]m )[a-z]+ ){1,2}(?:street|st|road|rd|avenue|ave|lane)\b)"
 )
 _WEEKDAY = either(f"{calendar.WEEKDAYS} {calendar.SHORT_WEEKDAYS}")
 _ORDINAL = r"(?:the )?\b(\d\d?(?:st|nd|rd|th))\b"
@@ -20,6 +34,11 @@ _COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 
 _STEP = rf"(?P<count>\d\d?|{'|'.join(_COUNTS)}) (?P<unit>day|week|fortnight|month)s?\b"
 _SHIFT = rf"\b(?:forward|up|back|out|off|by|postponed|delayed|slipped|another|extra) {_STEP}"
 _SHIFT_AFTER = rf"\b{_STEP} (?:later|late|earlier|early|sooner)\b"
+_FROM_NOW = (
+    rf"\bin (?P<count>\d\d?|an|{'|'.join(_COUNTS)}) (?P<unit>minute|hour|day|week|fortnight)s?\b"
+    r"(?! and| or)"
+)
+_FROM_A_DAY = rf"\b{_STEP} (?:on |from )?(?={_WEEKDAY}\b|to(?:day|morrow)\b)"
 _LONGEST = 93 * ONE_DAY  # "Next year" is a hope, and no date.
 
 
@@ -33,7 +52,8 @@ class Appointment(NamedTuple):
 def find_appointment(words: str, said: datetime, old: Appointment | None) -> Appointment | None:
     """The time to come that some words name. If they move a plan, `old` fills in what they omit."""
     folded = lowered(words)
-    day, clock = _day(folded, said, old), _time_of_day(folded)
+    day = _counted(folded, said) or _day(folded, said, old)
+    clock = _time_of_day(folded, is_moved=old is not None)
     day = old if day is None and clock else day
     if day is None:
         return None
@@ -78,6 +98,27 @@ def _step(folded: str) -> re.Match[str] | None:
     return compiled(_SHIFT_AFTER).search(folded) or compiled(_SHIFT).search(folded)
 
 
+def _counted(folded: str, said: datetime) -> Appointment | None:
+    """For a plan "in two weeks" is one day, and so is "a week on Friday"."""
+    if step := compiled(_FROM_A_DAY).search(folded):
+        day = _day(folded[step.end() :], said, None)
+        is_move = compiled(_SHIFT).search(folded)  # "Back a week from Friday" is `shifted`.
+        start = day.start if day and not is_move and step["unit"] != "day" else None
+    elif (step := compiled(_FROM_NOW).search(folded)) and len(_times(folded, said)) == 1:
+        start = said if step["unit"] in ("minute", "hour") else _midnight(said)
+    else:
+        return None
+    if start is None:
+        return None
+    count = int(step["count"]) if step["count"].isdigit() else _COUNTS.get(step["count"], 1)
+    start = shift(start, step["unit"], count)
+    return Appointment(start, start if step["unit"] in ("minute", "hour") else start + ONE_DAY)
+
+
+def _midnight(moment: datetime) -> datetime:
+    return datetime.combine(moment.date(), time(), moment.tzinfo)
+
+
 def _day(folded: str, said: datetime, old: Appointment | None) -> Appointment | None:
     anchor = said
     # "Moved to Friday" and "moved to the 16th" mean the one near the old date.
@@ -113,9 +154,13 @@ def _spelt_out(short: re.Match[str]) -> str:
     return next(day for day in calendar.WEEKDAYS.split() if day.startswith(short[0][:3]))
 
 
-def _time_of_day(folded: str) -> time | None:
+def _time_of_day(folded: str, is_moved: bool) -> time | None:
     if compiled(r"\b(?:noon|midday)\b").search(folded):
         return time(12)
+    folded = compiled(_SPELT_HOUR).sub(lambda hour: str(_HOURS.index(hour[0]) + 1), folded)
+    folded = compiled(_ADDRESS).sub("", folded)
+    if not (is_moved and "from" in folded):  # "From 3 to 4pm" is then the old hour and the new.
+        folded = compiled(_FROM_TO).sub(_first_hour, folded)
     for match in compiled(_CLOCK).finditer(folded):
         if (
             match["lead"]
@@ -130,5 +175,15 @@ def _time_of_day(folded: str) -> time | None:
             is_late = compiled(r"afternoon|evening|night").search(folded) or hour < 8
             if part or (is_bare and is_late and "morning" not in folded):
                 hour = hour % 12 + 12 * (part != "a")
-            return time(hour, 30 if match["half"] else int(match["minute"] or 0))
+            if not (fraction := match["half"]):
+                return time(hour, int(match["minute"] or 0))
+            if "to" in fraction:
+                return time((hour - 1) % 24, 45)
+            return time(hour, 30 if "half" in fraction else 15)
     return None
+
+
+def _first_hour(hours: re.Match[str]) -> str:
+    """Of "3-4pm" and "9 to 5pm", when they begin: "3pm" and "9am"."""
+    crosses_noon = int(hours[1]) % 12 > int(hours[3]) % 12
+    return f"{hours[1]}{hours[2] or ''}{'p' if (hours[4] == 'p') != crosses_noon else 'a'}m"
