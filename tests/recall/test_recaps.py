@@ -61,6 +61,13 @@ def topics_of(*numbers):
         ("Recap our first conversation", [1]),
         ("Summarise our 5th session", [5]),
         ("What did we go over in sessions 2 to 4?", [2, 3, 4]),
+        ("Recap sessions 1, 3 and 5", [1, 3, 5]),
+        ("Recap the first and third conversations", [1, 3]),
+        ("What did we discuss between sessions 2 and 4?", [2, 3, 4]),
+        ("What did we discuss on March 5 and April 4?", [2, 4]),
+        ("What did we discuss in February and April?", [1, 4, 5, 6, 7]),
+        ("What did we talk about in our first chat in March?", [2]),
+        ("What did we discuss in our last chat in March?", [3]),
         ("Summarize our last three chats", [5, 6, 7]),
     ],
 )

@@ -4,6 +4,7 @@ import heapq
 import math
 from collections import Counter
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +26,7 @@ from everwhen.text.english.dates import NamedTime, find_times
 from everwhen.text.english.questions import (
     ASKS_A_DETAIL,
     ASKS_THE_TOPIC,
+    NAMES_A_RANGE,
     RECAP,
     SMALL_TALK,
     SPEECH,
@@ -36,15 +38,16 @@ from everwhen.text.words import count_terms, split_words, term_of
 _MOST_READ = 400  # Of a longer span, so many messages are read, evenly spread.
 _SHORTEST, _LONGEST_REPLY = 140, 200  # Characters.
 _LINE = 60  # What a line's citation, date and speaker cost, in characters.
-_NO_TOPIC = SMALL_TALK | SPEECH | VAGUE | RECAP
+_NO_TOPIC = SMALL_TALK | SPEECH | VAGUE | RECAP | {"between"}
 
 
 class Span(NamedTuple):
-    """Some conversations, or else the time from `start` until `end`."""
+    """Some conversations of the time from `start` until `end`, or all of it but its `gaps`."""
 
     conversations: Conversations | None
     start: int = -FOREVER
     end: int = FOREVER
+    gaps: tuple[tuple[int, int], ...] = ()
 
 
 def asked_span(question: Question, request: Request, purpose: Purpose | None) -> Span | None:
@@ -63,6 +66,8 @@ def asked_span(question: Question, request: Request, purpose: Purpose | None) ->
         return None
     if rest and not (speaks or pointed) and ASKS_A_DETAIL.match(text):
         return None
+    if pointed and len(times) == 1 and _is_counted_within(pointed, times[0], question.text):
+        return Span(pointed, *period_of(times[0]))
     if pointed and (pointed.first != -1 or not times):
         return Span(pointed)
     if times and (speaks or is_likely):
@@ -75,6 +80,10 @@ def asked_span(question: Question, request: Request, purpose: Purpose | None) ->
                 [period_of(times[0]._replace(relation="in"))[0]],
                 [period_of(times[-1]._replace(relation="in"))[1]],
             )
+        if len(times) > 1 and not NAMES_A_RANGE.search(question.text):  # "On May 8 and May 25".
+            periods.sort()
+            gaps = tuple((before[1], after[0]) for before, after in pairwise(periods))
+            return Span(None, periods[0][0], max(end for _, end in periods), gaps)
         return Span(None, min(starts, default=-FOREVER), max(ends, default=FOREVER))
     return (
         Span(Conversations(-1, -1, (0, 0)))
@@ -89,10 +98,12 @@ def digest(
     """A remark if the span is empty, and its messages so ordered as to cover its topics soon."""
     index = view.index
     if span.conversations:
-        chosen = pointed_at(view, request, *span.conversations[:2])
+        chosen = pointed_at(view, request, span.conversations, span.start, span.end)
         rows = np.concatenate([np.empty(0, np.int64), *(one.rows for one in chosen)])
     else:
         is_inside = (index.at.values >= span.start) & (index.at.values < span.end)
+        for start, end in span.gaps:
+            is_inside &= (index.at.values < start) | (index.at.values >= end)
         rows = np.flatnonzero(is_inside & view.latest & index.labels["kind"].is_any(["message"]))
     if not len(rows):
         return f"Nothing was said {_in_words(span, request)}.", []
@@ -111,14 +122,19 @@ def digest(
 def _times(text: str, request: Request) -> list[NamedTime]:
     """In a request for a recap every time is past, and a bare "May" is a month."""
     found = find_times(text, request.now, "past")
-    if not found and (
-        month := compiled(rf"\b{either(calendar.MONTHS)}\b(?! i\b)").search(lowered(text))
-    ):
-        found = [
-            one._replace(span=month.span())
-            for one in find_times(f"in {month[0]}", request.now, "past")
-        ]
+    for month in compiled(rf"\b{either(calendar.MONTHS)}\b(?! i\b)").finditer(lowered(text)):
+        is_listed = lowered(text[: month.start()]).endswith((" and ", ", "))
+        if not found or (is_listed and all(one.span[1] <= month.start() for one in found)):
+            named = find_times(f"in {month[0]}", request.now, "past")
+            found += [one._replace(span=month.span()) for one in named]
     return found
+
+
+def _is_counted_within(pointed: Conversations, time: NamedTime, text: str) -> bool:
+    """In "our first chat in March" the time says where to count. In "session 9, in March" not."""
+    between = lowered(text[pointed.span[1] : time.span[0]]).strip()
+    follows = pointed.span[1] <= time.span[0] and between in ("", "in", "of")
+    return follows and abs(pointed.first) == 1
 
 
 def _spread(rows: Ints) -> list[int]:

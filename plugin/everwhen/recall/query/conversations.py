@@ -8,6 +8,7 @@ from everwhen.index.columns import Ints
 from everwhen.model.times import PAUSE, to_micros
 from everwhen.recall.query.request import Request
 from everwhen.recall.query.view import View
+from everwhen.text.english.conversations import Conversations
 
 
 class Conversation(NamedTuple):
@@ -36,15 +37,19 @@ def conversations(view: View) -> list[Conversation]:
     return sorted(found, key=lambda one: (one.start, one.rows[0]))
 
 
-def pointed_at(view: View, request: Request, first: int, last: int) -> list[Conversation]:
-    """Those from `first` to `last`: counted from 1, or back from the one in progress, which is 0.
+def pointed_at(
+    view: View, request: Request, pointed: Conversations, start: int, end: int
+) -> list[Conversation]:
+    """Among those of a time, the ones counted from 1, or back from the one in progress, which is 0.
 
     In progress is the one whose messages the caller already has, else one without a pause yet.
     """
     now, index = to_micros(request.now), view.index
     begun = [one for one in conversations(view) if one.start <= now + PAUSE]
+    first, last = pointed.first, pointed.last
     if first > 0:
-        return begun[first - 1 : last]
+        numbered = enumerate((one for one in begun if one.end >= start and one.start < end), 1)
+        return [one for n, one in numbered if first <= n <= last and n in (pointed.only or (n,))]
     begun.sort(key=lambda one: (one.end, one.rows[-1]))
     shown = [index.first_row[id_] for id_ in request.exclude if id_ in index.first_row]
     going = [one for one in begun if max(shown, default=-1) in one.rows] if shown else begun[-1:]
@@ -52,4 +57,5 @@ def pointed_at(view: View, request: Request, first: int, last: int) -> list[Conv
     if not first:
         return going
     over = [one for one in begun if not any(one is other for other in going)]
+    over = [one for one in over if one.end >= start and one.start < end]
     return over[max(len(over) + first, 0) : max(len(over) + last + 1, 0)]

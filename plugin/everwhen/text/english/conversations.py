@@ -66,11 +66,15 @@ _TOPIC = (
 
 
 class Conversations(NamedTuple):
-    """The first and the last that are meant, counted from 1, or back from 0, and the words."""
+    """The first and the last that are meant, counted from 1, or back from 0, and the words.
+
+    `only` has their numbers if they are listed, as in "sessions 2 and 5", and so are no range.
+    """
 
     first: int
     last: int
     span: tuple[int, int]
+    only: tuple[int, ...] = ()
 
 
 def find_conversations(text: str) -> Conversations | None:
@@ -79,6 +83,11 @@ def find_conversations(text: str) -> Conversations | None:
     for pattern, ends in _WAYS:
         if match := compiled(pattern).search(folded):
             first, last = sorted(_end(one, match) for one in ends.split())
+            is_list = ends == "a b" and compiled(r"\band\b").search(match[0])
+            if is_list and not compiled(r"\bbetween\b").search(folded):
+                listed = compiled(rf"\b(?:{_NTH}|{_COUNT})").findall(match[0])
+                numbers = sorted(map(_number, listed))
+                return Conversations(numbers[0], numbers[-1], match.span(), tuple(numbers))
             return Conversations(first, last, match.span())
     return None
 
@@ -91,11 +100,11 @@ def topic_words(text: str) -> list[str]:
 def _end(rule: str, match: re.Match[str]) -> int:
     if not rule[-1].isalpha():
         return int(rule)
-    written = match[rule[-1]]
-    parts = written.replace("-", " ").split()
-    number = (
-        int(written.rstrip("stndrh"))
-        if written[0].isdigit()
-        else sum(map(_VALUES.__getitem__, parts))
-    )
+    number = _number(match[rule[-1]])
     return -number if rule[0] == "-" else number
+
+
+def _number(written: str) -> int:
+    if written[0].isdigit():
+        return int(written.rstrip("stndrh"))
+    return sum(_VALUES[part] for part in written.replace("-", " ").split())

@@ -79,6 +79,9 @@ ASKS_THE_TOPIC = re.compile(r"^\W*what\b.*\b(?:i|we)\b.*\babout\W*$", re.I)
 ASKS_A_DETAIL = re.compile(
     r"\W*(?:where(?! (?:did|had) we)|when|who|why|how (?:many|much))\b", re.I
 )
+NAMES_A_RANGE = re.compile(
+    r"^(?!.*\band\b)|\b(?:between|from|since|after|before|until|till|through)\b", re.I | re.S
+)
 TROUBLE = re.compile(
     r"\b(?:again|fix(?:ed)?|(?:re)?solved?|keeps|is back|won'?t|stuck|hangs|no such)\b", re.I
 )
