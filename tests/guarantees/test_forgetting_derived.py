@@ -106,7 +106,8 @@ def test_a_version_outlives_the_earlier_ones_that_expire(location, embedder, lat
 def answers(memory):
     hits = [memory.recall(query, now=NOW, k=100) for query in ASKED]
     return {
-        "hits": [{(hit.id, hit.text, hit.outdated) for hit in one} for one in hits],
+        "hits": [[(hit.id, hit.outdated, round(hit.score, 3)) for hit in one] for one in hits],
+        "contexts": [memory.context(query, now=NOW, profile=True).text for query in ASKED],
         "profile": memory.context(now=NOW, profile=True).text,
         "history": memory.history(),
         "upcoming": memory.upcoming(now=NOW),

@@ -59,7 +59,7 @@ class ScopeIndex:
         self.thread_length = Column(np.float32)
         self.turn_number = Column(np.int32)
         self.current = Column(bool)
-        self.total_length = 0
+        self.total_length = self._removed = 0
         self.revisions: dict[str, list[int]] = {}  # The first row of each, if there are several.
         self._first_revision: dict[str, int] = {}
         self.first_row: dict[str, int] = {}
@@ -70,6 +70,16 @@ class ScopeIndex:
 
     def __len__(self) -> int:
         return len(self.records)
+
+    @property
+    def size(self) -> int:
+        """How many records count in the words' statistics: those erased in place do not."""
+        return len(self) - self._removed
+
+    @property
+    def usual_length(self) -> float:
+        """The mean length of those records."""
+        return self.total_length / self.size if self.size else 1
 
     def add(self, segment: Segment) -> None:
         """Append the records of the next events."""
@@ -126,7 +136,9 @@ class ScopeIndex:
             self._ends[thread][0] if after != NO_ROW else before,
             self._ends[thread][1] - 1,
         )
-        self.turn_number.values[first + 1 :] -= self.thread.values[first + 1 :] == thread
+        numbers = self.turn_number.values
+        numbers -= (self.thread.values == thread) & (numbers > numbers[first])
+        self._removed += len(rows)
         self.current.values[rows], self.recorded_at.values[rows] = False, FOREVER + 1
         self.words.remove(rows)
         for row in rows:

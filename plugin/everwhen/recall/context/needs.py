@@ -11,10 +11,9 @@ from everwhen.recall.query.view import View
 from everwhen.recall.rank.ranking import Ranking
 
 # What each adds to a statement's nearness to the request, or takes from it.
-_WORD, _RANK, _KIN, _SURE, _SHOWN, _SIZE = 0.5, 0.15, 0.5, 0.15, 0.1, 0.06
+_WORD, _RANK, _SURE, _SHOWN, _SIZE = 0.5, 0.15, 0.15, 0.1, 0.06
 _SELF = 0.1
 _CARE = {"health": 0.08, "constraint": 0.06, "taste": 0.03}  # What advice must mind most.
-_KINDS = ("identity", "people", "health", "taste", "constraint", "instruction")
 
 
 def needed_statements(
@@ -41,14 +40,6 @@ def needed_statements(
         and view.index.records[one.row].claim is None
         and (is_standing(view, one) or _is_amended(view, one))
     ]
-    # "Everyone in my family" is near no one sentence, but nearest to those about people.
-    by_kind = {
-        kind: [near[one.number] for one in found if kind in one.statement.kinds] for kind in _KINDS
-    }
-    usual = float(near[[one.number for one in found]].mean()) if found else 0
-    kinship = {
-        kind: (sum(held) - usual * len(held)) / (len(held) + 2) for kind, held in by_kind.items()
-    }
 
     def worth(noted: Noted) -> float:
         statement = noted.statement
@@ -56,7 +47,6 @@ def needed_statements(
         return float(
             scores[noted.number]
             + care * (purpose.kind == "advice")
-            + _KIN * max((kinship.get(kind, 0) for kind in statement.kinds), default=0)
             + _SELF * (purpose.kind == "profile") * _tells_who(statement)
             + _SURE * statement.sureness
             - _SHOWN * (view.index.records[noted.row].event_id in shown)

@@ -29,6 +29,8 @@ from everwhen.text.english.statements.predicates import INSTRUCTION
 _TOKENS_A_STATEMENT = 30
 _SHORT = 90  # Characters. Of a longer message, only the sentence that is needed is shown.
 _FILLING, _LEADER = 180, 300
+_STATEMENTS_A_TURN = 3
+_BRIEF = ("profile", "list")  # Requests for which a clause stands for its sentence.
 _LEADING = {
     "advice": 1,
     "profile": 0,
@@ -105,7 +107,7 @@ class Recalled:
             own[:leading] = [
                 one._replace(size=_LEADER if kind != "recall" else None) for one in own[:leading]
             ]
-            step = 1 if kind == "recall" else 3
+            step = 1 if kind == "recall" else _STATEMENTS_A_TURN
             mixed = zip_longest(*(needed[start::step] for start in range(step)), own[leading:])
             own, needed = [*own[:leading], *filter(None, chain.from_iterable(mixed))], []
         groups = [*own, *needed]
@@ -190,7 +192,7 @@ class Recalled:
             self._ranking, self._purpose, self._wishes.shown, most, self._wishes.generous
         )
         clear = without_mix_ups(self._search, [Scored(one.row, 0) for one in found])
-        rows, is_many = {one.row for one in clear}, self._purpose.kind in ("profile", "list")
+        rows, is_many = {one.row for one in clear}, self._purpose.kind in _BRIEF
         groups = []
         for noted in (one for one in found if one.row in rows):
             told = [noted, *(one for one in sequels(noted) if self._view.visible[one.row])]

@@ -151,7 +151,7 @@ def _by_news(view: View, pieces: list[Piece], size: int) -> list[Piece]:
     terms = [set(count_terms(one.hit.text[:2000])[0]) for one in pieces]
     spread = Counter(term for held in terms for term in held)
     worth = {
-        term: rarity(len(index), len(index.words.postings(term)[0])) * math.log1p(count)
+        term: rarity(index.size, len(index.words.postings(term)[0])) * math.log1p(count)
         for term, count in spread.items()
     }
     covered: set[str] = set()

@@ -61,7 +61,7 @@ def _term(word: str, stem: str, question: Question, index: ScopeIndex) -> Term:
     if is_typo:
         stems = index.words.near(stem) or index.words.near(word) or index.words.kin(stem)
     rows, counts = _postings(stems, index)
-    weight = rarity(len(index), len(rows))
+    weight = rarity(index.size, len(rows))
     if stem in _ASKING or (question.asks_decision and word in DECISION_WORDS):
         weight *= ASKING_SHARE
     elif word in question.date_words:

@@ -44,7 +44,7 @@ def gather(search: Search, wanted: int = 0) -> Ints:
     """The candidate rows, in order. `wanted` asks for more than is usual."""
     index, visible, meaning = search.view.index, search.view.visible, search.meaning
     scores = np.zeros(len(index), np.float32)
-    usual = index.total_length / len(index)
+    usual = index.usual_length
     for term, trust in zip(search.terms, search.trusts, strict=True):
         scores[term.rows] += trust * saturate(term.counts, index.length.values[term.rows], usual)
     matching = np.flatnonzero((scores > 0) & visible)

@@ -86,7 +86,7 @@ class Evidence:
     @cached_property
     def usual_length(self) -> float:
         """The mean number of terms in a record."""
-        return self.index.total_length / len(self.index)
+        return self.index.usual_length
 
     @cached_property
     def bm25(self) -> Floats:
