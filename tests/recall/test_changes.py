@@ -9,8 +9,8 @@ from tests.recall.chats import day, talk, talk_of_other_things, values
 @pytest.mark.parametrize(
     ("predicate", "before", "old", "after", "new"),
     [
-        ("works_at", "I work at Norvik", "Norvik", "I work at Kestrel now", "Kestrel"),
-        ("lives_in", "I live in Leeds", "Leeds", "I've moved to Sheffield", "Sheffield"),
+        ("works_at", "I work at Norvik", "Norvik", "I started at Kestrel today", "Kestrel"),
+        ("lives_in", "I live in Leeds", "Leeds", "We moved to Sheffield", "Sheffield"),
     ],
 )
 def test_a_change_in_natural_words_makes_the_old_value_history(
@@ -70,7 +70,7 @@ def test_a_wrong_answer_is_never_shown_without_its_correction(person):
 def test_what_is_said_of_somebody_else_is_theirs(person):
     talk(person, day(0), "Priya, my wife, is coeliac")
 
-    assert person.facts("user", "health") == []
+    assert [(f.predicate, f.value) for f in person.facts("user")] == [("wife", "Priya")]
     assert values(person.facts("Priya")) == ["coeliac"]
 
 

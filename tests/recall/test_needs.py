@@ -9,7 +9,7 @@ from tests.recall.chats import day, talk, talk_of_other_things
 def lived(shared):
     memory = shared.scoped("needs")
     talk(memory, day(0), "we're at S10 2TN now", "Thanks, noted.")
-    talk(memory, day(1), "I have coeliac disease", "I'm sorry to hear that.")
+    talk(memory, day(1), "I was diagnosed coeliac", "I'm sorry to hear that.")
     talk_of_other_things(memory, 2)
     return memory
 
@@ -39,8 +39,12 @@ def test_a_policy_is_found_by_a_complaint_that_shares_no_word_with_it(person):
     assert "Returns policy" in person.context("it arrived smashed").text
 
 
-def test_asking_what_is_known_gives_the_profile(lived):
-    assert "coeliac" in lived.context("What do you know about me?").text
+def test_asking_what_is_known_gives_the_profile(person):
+    talk(person, day(0), "I have coeliac disease", "Noted.", "I live in Leeds")
+
+    text = person.context("What do you know about me?").text
+
+    assert all(word in text for word in ("coeliac", "Leeds"))
 
 
 def test_without_the_gate_anything_gets_a_context(lived):

@@ -30,6 +30,7 @@ def test_a_plan_is_made_moved_and_cancelled(person):
         ("I have a job interview on Friday at 3pm", "03-07 15:00"),
         ("We fly to Lisbon on 2 April", "04-02"),
         ("I've got a haircut tomorrow at 9:30am", "03-04 09:30"),
+        ("My driving test is in two weeks", "03-17"),
     ],
 )
 def test_its_date_counts_from_when_it_was_said(person, text, when):
