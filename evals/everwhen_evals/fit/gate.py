@@ -18,7 +18,7 @@ _OFF_TOPIC_EACH = 6
 _PENALTY = 0.02
 # The share of off-topic prompts that each part must turn away. The gate opens if any part does.
 _SILENT = {"match": 0.985, "personal": 0.945, "purpose": 0.965}
-_OF_THE_REQUEST = ("personal", "purpose", "confidence")
+_OF_THE_REQUEST = ("purpose", "personal", "stated")
 
 
 class Measured(NamedTuple):
@@ -48,7 +48,7 @@ def of_bundled_data(limit: int | None) -> Iterator[Measured]:
                     asked = [
                         one.text
                         for one in year.prompts
-                        if one.kind in ("direct", "changed", "corrected")
+                        if one.kind in ("direct", "changed", "corrected", "implicit")
                     ]
                     yield from _ask(
                         scope, profile, asked, number, 10 * _OFF_TOPIC_EACH, year.prompts[0].now
@@ -64,11 +64,11 @@ def fit(measured: Sequence[Measured]) -> dict[str, dict[str, float]]:
     found = {}
     for profile in dict.fromkeys(one.profile for one in measured):
         ours = [one for one in measured if one.profile == profile]
-        names = sorted({name for one in ours for name in one.signals}.difference(_OF_THE_REQUEST))
+        names = sorted({name for one in ours for name in one.signals}.difference(_OF_THE_REQUEST, ["confidence"]))
         for part, used in (("match", names), ("personal", [*names, "personal"])):
             found[f"gate {profile} {part}"] = _part(ours, used, _SILENT[part])
     asked = [one for one in measured if one.profile == "tokens"]
-    return found | {"gate purpose": _part(asked, ["purpose"], _SILENT["purpose"])}
+    return found | {"gate purpose": _part(asked, _OF_THE_REQUEST, _SILENT["purpose"])}
 
 
 def _ask(
@@ -81,7 +81,7 @@ def _ask(
         )
 
 
-def _part(measured: Sequence[Measured], names: list[str], silent: float) -> dict[str, float]:
+def _part(measured: Sequence[Measured], names: Sequence[str], silent: float) -> dict[str, float]:
     """A logistic fit with the two classes weighted alike, whose bias is then set by the silence."""
     weighed = [one for one in measured if names[0] in one.signals]
     x = np.array([[*(one.signals.get(name, 0) for name in names), 1] for one in weighed])

@@ -21,6 +21,7 @@ from everwhen.text.words import count_terms, split_words
 _MOST_CONSIDERED = 200
 _FAINTEST = 0.04
 _FEW_TERMS = 1
+_FRESH, _DOUBT = 0.3, 0.5
 _STRANGER = 1
 _SURE, _SLOPE, _CROWD, _NAMELESS = -0.5, 0.6, 0.6, 0.2
 
@@ -41,6 +42,7 @@ class _Mention:
     ) -> None:
         self._index, self._noted, self._likeness = index, noted, likeness
         self._statement, self._thing, self._when = noted.statement, thing, when
+        self._rivals = 1
         self._name = frozenset(count_terms(thing)[0])
         self._said = Clock().local(noted.at, index.records[noted.row].offset)
         self._days = {
@@ -58,6 +60,7 @@ class _Mention:
             and one.time.end > self._said - ONE_DAY
             if self._index.current.values[one.noted.row] and one.noted.row != noted.row
         ]
+        self._rivals = len(live)
         old = max(reversed(live), key=self._nearness, default=None)
         time, is_dated = (
             self._time(old),
@@ -73,14 +76,14 @@ class _Mention:
                     self._end(old)
                     bookings.append(Booking(noted, old.first, old.name, time))
                 return  # Else it was only mentioned again.
-        if old is not None and self._changes(old, is_dated and time is not None, len(live)):
+        if old is not None and self._changes(old, is_dated and time is not None):
             self._end(old)
             if time is not None and is_dated and time.start.date() != old.time.start.date():
                 bookings.append(Booking(noted, old.first, old.name, time))
         elif "plan" in kinds and (time := self._time(None)):
             bookings.append(Booking(noted, noted, self._thing, time))
 
-    def _changes(self, old: Booking, has_date: bool, rivals: int) -> bool:
+    def _changes(self, old: Booking, has_date: bool) -> bool:
         """The surer it is that a plan is moved or off, the less it need resemble this one."""
         moves = self._statement.moves
         if is_a_relation_s(self._statement.text, self._thing) and not any(
@@ -97,7 +100,7 @@ class _Mention:
         if moves < _FAINTEST and not has_date:
             return False
         return self._nearness(old) >= bars()["replaces"] * (
-            _SURE - _SLOPE * math.log(moves) + _CROWD * math.log(rivals)
+            _SURE - _SLOPE * math.log(moves) + _CROWD * math.log(self._rivals)
         )
 
     def _nearness(self, booking: Booking) -> float:
@@ -115,9 +118,9 @@ class _Mention:
             not self._name and self._noted.at - booking.noted.at < PAUSE
         )  # "It" was just said.
         if self._name and named and not shared:
-            alike -= _STRANGER * bars()["replaces"] * (1 - self._statement.moves)
+            alike -= _STRANGER * bars()["replaces"] * (1 - self._statement.moves / self._rivals**_DOUBT)
         return float(
-            alike + 0.2 * shared + 0.15 * (booking.time.start.date() in self._days) + 0.3 * is_fresh
+            alike + 0.2 * shared + 0.15 * (booking.time.start.date() in self._days) + _FRESH * is_fresh * self._statement.moves**0.5
         )
 
     def _time(self, old: Booking | None) -> Appointment | None:

@@ -17,7 +17,7 @@ from everwhen.index.scope.statement_table import Statement
 from everwhen.model.events import Event
 from everwhen.model.times import to_micros
 from everwhen.text.english.dates.appointments import is_shift, lead_in
-from everwhen.text.english.remarks import admits_error
+from everwhen.text.english.remarks import admits_error, contrast
 from everwhen.text.english.statements import people
 from everwhen.text.english.statements.borrowing import borrowed_spans
 from everwhen.text.english.statements.finding import holds_since
@@ -97,6 +97,13 @@ class _Message:
         # A bare answer, such as "it's the 7530", looks just like a bare correction.
         if "correction" in kinds and not (clauses["!correction"] or admits_error(self._text)):
             kinds.remove("correction")
+        # Where the sentence's own kind agrees, two outputs say the same.
+        values = [
+            one._replace(sureness=one.sureness**0.5)
+            if one.predicate in _CHANGES and one.predicate in kinds
+            else one
+            for one in values
+        ]
         sure = (one for one in values if one.sureness >= bars()["value"])
         claims = [claim for value in sure for claim in self._claims(value, span)]
         told = [one for one in values if one.predicate not in ("event", "when")]
@@ -113,6 +120,7 @@ class _Message:
             kinds or claims or sentence.kinds["lasting"] >= WORTH_RECALLING or moves >= _A_HINT
         ):
             return None
+        right, wrong = contrast(self._text[slice(*span)] if "correction" in kinds else "")
         return Statement(
             self._text[slice(*span)],
             span,
@@ -121,8 +129,8 @@ class _Message:
             self._clause([one for one in marked if one[1] <= span[1]], span),
             sorted(claims, key=lambda claim: (claim.states, claim.span, claim.predicate)),
             self._words(clauses["!instruction"]),
-            self._words(clauses["correction"][:1]),
-            self._words(clauses["!correction"][:1]),
+            self._words(clauses["correction"][:1]) or right,
+            self._words(clauses["!correction"][:1]) or wrong,
             self._plans(values, span),
             round(moves, 2),
             round(max(sentence.kinds["ends"], sentence.kinds["!instruction"]), 2),

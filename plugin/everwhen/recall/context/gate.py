@@ -11,6 +11,7 @@ import numpy as np
 
 from everwhen.index.embedding.encoding import Floats
 from everwhen.index.heads.requests import Purpose
+from everwhen.recall.query.search import Search
 from everwhen.recall.query.terms import rarity
 from everwhen.recall.rank.evidence import OWN
 from everwhen.recall.rank.promises import ANSWERED
@@ -31,7 +32,10 @@ class Gate:
         search = ranking.evidence.search
         if purpose is not None:
             odds = max(purpose.personal, 1e-4) / max(1 - purpose.personal, 1e-4)
+            stated = [term.stems[0] in search.view.index.statements.by_term for term in search.terms]
             self.measures["purpose"] = math.log(odds)
+            self.measures["personal"] = _has_personal_words(search)
+            self.measures["stated"] = float(search.trusts[np.array(stated, bool)].sum())
             # What is asked about an unknown identifier is not answered by anything else.
             self.is_personal = self._weigh("purpose") > 0 and not search.anchors.unknown
         if (certain := _certainty(ranking)) is not None:
@@ -72,14 +76,13 @@ def _measure(ranking: Ranking) -> dict[str, float]:
     leading = np.isin(e.rows, [one.row for one in ranking.scored[:_LEADING]])
     held = sum(term.weight for term in search.terms) * _best(e.coverage[OWN] * leading)
     held *= rarity(_USUAL_SIZE, 1) / rarity(min(len(e.index), _USUAL_SIZE), 1)
-    names = bool(search.speakers or search.entities.nodes)
     measures = {
         "coverage": _best(e.coverage[OWN] * trust),
         "rarity": math.log1p(held),
         "length": math.log1p(len(search.terms)),
         "smallness": max(math.log(_USUAL_SIZE / len(e.index)), 0),
         "dated": float(ranking.scored[0].is_dated),
-        "personal": float(question.is_personal or names or not question.is_english),
+        "personal": _has_personal_words(search),
     }
     if search.meaning is not None:
         measures["cosine"] = _best(e.cosine[OWN] * trust)
@@ -87,6 +90,11 @@ def _measure(ranking: Ranking) -> dict[str, float]:
         measures["tokens"] = float(e.weigh_tokens((e.by_token[:, OWN] * (trust == 1)).max(axis=1)))
         measures["sentence"] = _best(e.by_sentence[OWN] * trust * leading)
     return measures
+
+
+def _has_personal_words(search: Search) -> float:
+    question, names = search.question, bool(search.speakers or search.entities.nodes)
+    return float(question.is_personal or names or not question.is_english)
 
 
 def _best(values: Floats) -> float:

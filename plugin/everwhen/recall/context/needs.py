@@ -1,5 +1,7 @@
 """Choose the statements that a request needs, though they may share no word with it."""
 
+from datetime import datetime
+
 import numpy as np
 
 from everwhen.index.heads.network import bars
@@ -7,6 +9,7 @@ from everwhen.index.heads.requests import Purpose
 from everwhen.index.scope.statement_table import Noted, Statement
 from everwhen.index.statements.reading import WORTH_RECALLING
 from everwhen.recall.context.standing import is_standing
+from everwhen.recall.plans import to_come
 from everwhen.recall.query.view import View
 from everwhen.recall.rank.ranking import Ranking
 
@@ -17,7 +20,7 @@ _CARE = {"health": 0.08, "constraint": 0.06, "taste": 0.03}  # What advice must 
 
 
 def needed_statements(
-    ranking: Ranking, purpose: Purpose, shown: set[str], most: int, generous: bool
+    ranking: Ranking, purpose: Purpose, now: datetime, shown: set[str], most: int, generous: bool
 ) -> list[Noted]:
     """The best first. Unless `generous`, only those that are nearer than most statements are."""
     search = ranking.evidence.search
@@ -31,12 +34,13 @@ def needed_statements(
     for place, one in enumerate(ranking.scored):
         for noted in table.of_row.get(one.row, ()):
             scores[noted.number] += _RANK / (1 + place / 4)
+    planned = {one.noted for one in to_come(view, now)}
     numbers = np.argsort(-scores, kind="stable")[: 5 * most].tolist()
     found = [table.all[n] for n in numbers if generous or scores[n] >= bars()["needs"]]
     found = [
         one
         for one in found
-        if _may_be_needed(one)
+        if (_may_be_needed(one) or one in planned)
         and view.index.records[one.row].claim is None
         and (is_standing(view, one) or _is_amended(view, one))
     ]
@@ -57,7 +61,7 @@ def needed_statements(
 
 
 def _may_be_needed(noted: Noted) -> bool:
-    """Plans have a place of their own, and an instruction that was withdrawn needs no mention."""
+    """An instruction that was withdrawn needs no mention."""
     kinds = noted.statement.kinds
     return "!instruction" not in kinds and (
         noted.statement.sureness >= WORTH_RECALLING or "correction" in kinds

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from itertools import chain, zip_longest
+from itertools import chain, takewhile, zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from everwhen.index.heads.requests import Purpose
 from everwhen.index.scope.statement_table import Noted
 from everwhen.log.event_log import EventLog
-from everwhen.model.times import FOREVER, to_micros
+from everwhen.model.times import DAY, FOREVER, to_micros
 from everwhen.recall.context.gate import Gate
 from everwhen.recall.context.needs import needed_statements
 from everwhen.recall.context.packing import Piece
@@ -30,6 +30,8 @@ _TOKENS_A_STATEMENT = 30
 _SHORT = 90  # Characters. Of a longer message, only the sentence that is needed is shown.
 _FILLING, _LEADER = 180, 300
 _STATEMENTS_A_TURN = 3
+_LATELY = 30 * DAY
+_ANSWER = 500
 _BRIEF = ("profile", "list")  # Requests for which a clause stands for its sentence.
 _LEADING = {
     "advice": 1,
@@ -105,7 +107,7 @@ class Recalled:
             leading = _LEADING.get(kind, _LEADING["recall"])
             own[leading:] = [one._replace(size=_FILLING) for one in own[leading:]]
             own[:leading] = [
-                one._replace(size=_LEADER if kind != "recall" else None) for one in own[:leading]
+                one._replace(size=_LEADER if kind != "recall" else _ANSWER if self._wishes.generous else None) for one in own[:leading]
             ]
             step = 1 if kind == "recall" else _STATEMENTS_A_TURN
             mixed = zip_longest(*(needed[start::step] for start in range(step)), own[leading:])
@@ -161,10 +163,12 @@ class Recalled:
     def _plans(self) -> list[list[Piece]]:
         """The plans to come, if asked for: those of the asked days or matter first."""
         is_likely = self._purpose is not None and self._purpose.kinds["upcoming"] > 0.3
-        if not (is_likely or self._asks_upcoming):
-            return []
         now, asked = self._request.now, {stem for term in self._search.terms for stem in term.stems}
         periods = list(map(period_of, find_times(self._question.text, now, "future")))
+        is_dated = bool(periods and self._is_personal and not self._question.past_tense)
+        is_list = self._purpose is not None and self._purpose.kind == "list"
+        if not (is_likely or self._asks_upcoming or (is_dated and is_list)):
+            return []
         plans = [one for one in to_come(self._view, now) if self._view.visible[one.noted.row]]
         plans.sort(
             key=lambda one: (
@@ -177,10 +181,29 @@ class Recalled:
         )
         plans = plans[: self._wishes.budget // (2 * _TOKENS_A_STATEMENT)]
         pieces = read_pieces(self._log, self._view, [one.noted.row for one in plans])
-        return [
+        made = [
             [plan_piece(self._view, pieces[one.noted.row], one)]
             for one in plans
             if one.noted.row in pieces
+        ]
+        return [*made, *self._read(self._changed_plans({one.noted for one in plans}))]
+
+    def _changed_plans(self, live: set[Noted]) -> list[_Group]:
+        """What was lately said to move or cancel a plan, since "is it still on?" asks for that."""
+        table, now = self._view.index.statements, to_micros(self._request.now)
+        ended = (one for one in table.bookings if to_micros(one.time.end) > now)
+        enders = {one.ended_by for one in ended}
+        lately = takewhile(lambda one: one.at > now - _LATELY, reversed(table.all))
+        found = [
+            one
+            for one in lately
+            if (one in enders or "!plan" in one.statement.kinds)
+            and one not in live
+            and self._view.visible[one.row]
+        ]
+        return [
+            _Group([Scored(one.row, 0)], {one.row: one.statement.text})
+            for one in found[: self._wishes.budget // (8 * _TOKENS_A_STATEMENT)]
         ]
 
     def _statements(self) -> list[_Group]:
@@ -189,7 +212,7 @@ class Recalled:
             return []
         most = self._wishes.budget // _TOKENS_A_STATEMENT
         found = needed_statements(
-            self._ranking, self._purpose, self._wishes.shown, most, self._wishes.generous
+            self._ranking, self._purpose, self._request.now, self._wishes.shown, most, self._wishes.generous
         )
         clear = without_mix_ups(self._search, [Scored(one.row, 0) for one in found])
         rows, is_many = {one.row for one in clear}, self._purpose.kind in _BRIEF

@@ -43,6 +43,9 @@ _ADMISSION = re.compile(
     r"|scratch|strike|ignore|make (?:that|it))\b",  # or an order to amend.
     re.I,
 )
+_CONTRAST = re.compile(
+    r"\b(?:meant|mean|is|it'?s|was|called) ((?:[\w-]+ )?[\w-]+),? not ((?:[\w-]+ )?[\w-]+)\W*\Z", re.I
+)
 _DIGIT = re.compile(r"\d")
 
 
@@ -70,3 +73,9 @@ def denies(text: str) -> bool:
 def admits_error(text: str) -> bool:
     """Whether it has any sign that something said before was wrong. Most such signs mean little."""
     return _ADMISSION.search(text.replace("\u2019", "'")) is not None
+
+
+def contrast(sentence: str) -> tuple[str, str]:
+    """The right value and the wrong one of "I meant Boston, not Austin", or two empty strings."""
+    found = _CONTRAST.search(sentence[-200:])
+    return (found[1], found[2]) if found else ("", "")
