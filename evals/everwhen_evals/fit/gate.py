@@ -64,7 +64,11 @@ def fit(measured: Sequence[Measured]) -> dict[str, dict[str, float]]:
     found = {}
     for profile in dict.fromkeys(one.profile for one in measured):
         ours = [one for one in measured if one.profile == profile]
-        names = sorted({name for one in ours for name in one.signals}.difference(_OF_THE_REQUEST, ["confidence"]))
+        names = sorted(
+            {name for one in ours for name in one.signals}.difference(
+                _OF_THE_REQUEST, ["confidence"]
+            )
+        )
         for part, used in (("match", names), ("personal", [*names, "personal"])):
             found[f"gate {profile} {part}"] = _part(ours, used, _SILENT[part])
     asked = [one for one in measured if one.profile == "tokens"]

@@ -19,6 +19,7 @@ from everwhen.text.english.statements.predicates import EXCLUSIVE_DIETS, INSTRUC
 from everwhen.text.words import name_key
 
 _LASTING = 0.3  # From this sureness a statement can replace another, or be replaced.
+_CROWD, _FEW = 0.2, 5
 _SURE, _SLOPE, _WITHDRAWN = 1.1, 0.4, 0.7
 
 
@@ -100,9 +101,11 @@ class _Linker(Corrector):
         statement = self._statement
         if statement.sureness < _LASTING and "!instruction" not in statement.kinds:
             return
-        bar = bars()["replaces"] * (_SURE - _SLOPE * math.log(max(statement.changes, 0.02)))
-        is_withdrawal = "!instruction" in statement.kinds
-        is_order = INSTRUCTION in statement.kinds
+        is_withdrawal, is_order = "!instruction" in statement.kinds, INSTRUCTION in statement.kinds
+        # Among many statements, some stranger is alike by chance. Instructions are always few.
+        crowd = 0 if is_withdrawal or is_order else math.log1p(self._noted.number / _FEW)
+        doubt = -math.log(max(statement.changes, 0.02))
+        bar = bars()["replaces"] * (_SURE + _SLOPE * doubt + _CROWD * crowd)
         for earlier in self._earlier(bar * (_WITHDRAWN if is_withdrawal and not is_order else 1)):
             stated, kinds = self._stated_by(earlier.fact_rows), earlier.statement.kinds
             orders = [claim for claim in stated if claim.predicate == INSTRUCTION]

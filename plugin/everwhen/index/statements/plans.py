@@ -118,9 +118,14 @@ class _Mention:
             not self._name and self._noted.at - booking.noted.at < PAUSE
         )  # "It" was just said.
         if self._name and named and not shared:
-            alike -= _STRANGER * bars()["replaces"] * (1 - self._statement.moves / self._rivals**_DOUBT)
+            alike -= (
+                _STRANGER * bars()["replaces"] * (1 - self._statement.moves / self._rivals**_DOUBT)
+            )
         return float(
-            alike + 0.2 * shared + 0.15 * (booking.time.start.date() in self._days) + _FRESH * is_fresh * self._statement.moves**0.5
+            alike
+            + 0.2 * shared
+            + 0.15 * (booking.time.start.date() in self._days)
+            + _FRESH * is_fresh * self._statement.moves**0.5
         )
 
     def _time(self, old: Booking | None) -> Appointment | None:

@@ -29,6 +29,7 @@ WORTH_RECALLING = 0.15  # A sentence this likely to be lasting may be recalled, 
 
 _A_HINT = 0.04  # That a plan is off. With a plan that it is clearly about, this is enough.
 _A_SHIFT = 0.3  # What "a week later" says, at least.
+_PLAIN, _MOST_DISTRUST = 100, 3
 _SHORT_SENTENCE, _LONGEST_CLAUSE = 60, 300
 _REST = re.compile(r"(?:(?:(?<=[:./@-])|[:./@-])\w+|,\d{3}\b)*")
 _ANOTHER = re.compile(r"\b(?:and|n|plus|then)(?: [\w']+){2}", re.I)
@@ -97,22 +98,17 @@ class _Message:
         # A bare answer, such as "it's the 7530", looks just like a bare correction.
         if "correction" in kinds and not (clauses["!correction"] or admits_error(self._text)):
             kinds.remove("correction")
-        # Where the sentence's own kind agrees, two outputs say the same.
-        values = [
-            one._replace(sureness=one.sureness**0.5)
-            if one.predicate in _CHANGES and one.predicate in kinds
-            else one
-            for one in values
-        ]
+        values = [one._replace(sureness=self._trust(one, kinds)) for one in values]
         sure = (one for one in values if one.sureness >= bars()["value"])
         claims = [claim for value in sure for claim in self._claims(value, span)]
         told = [one for one in values if one.predicate not in ("event", "when")]
-        told = [one for one in told if one.sureness >= WORTH_RECALLING]
+        told = [one for one in told if one.sureness >= _A_HINT]
         marked = [*(one.span for one in told), *clauses["constraint"], *clauses["detail"]]
         marked += [one.subject for one in told if one.subject and one.subject[0] >= span[0]]
         if INSTRUCTION in kinds:
             claims += self._instructions(clauses[INSTRUCTION], span)
-        for predicate in set(_CHANGES).intersection(kinds).difference(c.predicate for c in claims):
+        is_news = len(self._text) < _PLAIN or sentence.kinds["ends"] > 0.5
+        for predicate in sorted(set(_CHANGES * is_news) & {*kinds} - {c.predicate for c in claims}):
             claims.append(self._claim("doubt", self._speaker, predicate, self._words([span]), span))
         moves = sentence.kinds["!plan"]
         moves = max(moves, _A_SHIFT * is_shift(self._text[slice(*span)]))
@@ -143,6 +139,13 @@ class _Message:
             ),
         )
 
+    def _trust(self, value: Value, kinds: list[str]) -> float:
+        """The heads err more in a long message. In a short one, the sentence's kind can agree."""
+        length = len(self._text) / _PLAIN
+        if length < 1 and value.predicate in _CHANGES and value.predicate in kinds:
+            return float(value.sureness**0.5)
+        return float(value.sureness ** min(max(length, 1), _MOST_DISTRUST))
+
     def _plans(self, values: list[Value], sentence: Span) -> list[tuple[str, str]]:
         """Each thing to come with its time. The words of one time are never far apart."""
         things, spans = (
@@ -170,6 +173,10 @@ class _Message:
             if value.subject is None or value.subject[0] in range(*value.span):
                 return
             start, relation = people.relation_ending_at(self._text, value.subject[1])
+            # Among several people, the word just before a name says who it is.
+            nearest = people.relation_ending_at(self._text, value.span[0] - 1)
+            if people.is_relation(nearest[1]) or nearest[1].startswith("grand"):
+                start, relation = nearest
             if people.owner_before(self._text, start) is False or not count_terms(relation)[0]:
                 return
             subject: str | None = self._speaker

@@ -32,7 +32,9 @@ class Gate:
         search = ranking.evidence.search
         if purpose is not None:
             odds = max(purpose.personal, 1e-4) / max(1 - purpose.personal, 1e-4)
-            stated = [term.stems[0] in search.view.index.statements.by_term for term in search.terms]
+            stated = [
+                term.stems[0] in search.view.index.statements.by_term for term in search.terms
+            ]
             self.measures["purpose"] = math.log(odds)
             self.measures["personal"] = _has_personal_words(search)
             self.measures["stated"] = float(search.trusts[np.array(stated, bool)].sum())

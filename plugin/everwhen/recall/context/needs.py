@@ -4,18 +4,20 @@ from datetime import datetime
 
 import numpy as np
 
-from everwhen.index.heads.network import bars
+from everwhen.index.heads.network import bars, replaced_by
 from everwhen.index.heads.requests import Purpose
 from everwhen.index.scope.statement_table import Noted, Statement
 from everwhen.index.statements.reading import WORTH_RECALLING
+from everwhen.model.times import PAUSE
 from everwhen.recall.context.standing import is_standing
 from everwhen.recall.plans import to_come
 from everwhen.recall.query.view import View
 from everwhen.recall.rank.ranking import Ranking
 
 # What each adds to a statement's nearness to the request, or takes from it.
-_WORD, _RANK, _SURE, _SHOWN, _SIZE = 0.5, 0.15, 0.15, 0.1, 0.06
-_SELF = 0.1
+_WORD, _RANK, _SURE, _SHOWN, _SIZE = 0.5, 0.15, 0.12, 0.3, 0.06
+_SELF = 0.2
+_LEADING, _ALIKE, _NEWS = 5, 1.2, 1
 _CARE = {"health": 0.08, "constraint": 0.06, "taste": 0.03}  # What advice must mind most.
 
 
@@ -58,6 +60,22 @@ def needed_statements(
         )
 
     return sorted(found, key=worth, reverse=True)[:most]
+
+
+def overtaken(view: View, needed: list[Noted]) -> set[int]:
+    """The rows of leading statements that a later one among them seems to change.
+
+    That both bear on one request says more than their likeness alone could.
+    """
+    gists, leading = view.index.statements.gists, needed[:_LEADING]
+    return {
+        old.row
+        for new in leading
+        for old in leading
+        if old.at < new.at - PAUSE
+        and (gists[old.number] * replaced_by(gists[new.number])).sum()
+        >= bars()["replaces"] * (_ALIKE - _NEWS * new.statement.changes)
+    }
 
 
 def _may_be_needed(noted: Noted) -> bool:

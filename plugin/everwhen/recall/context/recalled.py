@@ -12,9 +12,9 @@ from everwhen.index.scope.statement_table import Noted
 from everwhen.log.event_log import EventLog
 from everwhen.model.times import DAY, FOREVER, to_micros
 from everwhen.recall.context.gate import Gate
-from everwhen.recall.context.needs import needed_statements
+from everwhen.recall.context.needs import needed_statements, overtaken
 from everwhen.recall.context.packing import Piece
-from everwhen.recall.context.pieces import echoed, read_pieces
+from everwhen.recall.context.pieces import DOUBTED, echoed, read_pieces
 from everwhen.recall.context.selection import companions, select, sequels, without_mix_ups
 from everwhen.recall.context.standing import plan_piece
 from everwhen.recall.plans import to_come
@@ -32,6 +32,7 @@ _FILLING, _LEADER = 180, 300
 _STATEMENTS_A_TURN = 3
 _LATELY = 30 * DAY
 _ANSWER = 500
+_FOR_A_QUESTION = 10
 _BRIEF = ("profile", "list")  # Requests for which a clause stands for its sentence.
 _LEADING = {
     "advice": 1,
@@ -76,6 +77,7 @@ class Recalled:
         self._search = ranking.evidence.search
         self._view, self._question = self._search.view, self._search.question
         self._asks_upcoming = bool(ASKS_UPCOMING.search(self._question.text))
+        self._overtaken: set[int] = set()
         self.gate = Gate(ranking, purpose)
         # Without the heads, only its words can show that a request is personal.
         self._is_personal = self.gate.is_personal if purpose else self._question.is_personal
@@ -107,7 +109,10 @@ class Recalled:
             leading = _LEADING.get(kind, _LEADING["recall"])
             own[leading:] = [one._replace(size=_FILLING) for one in own[leading:]]
             own[:leading] = [
-                one._replace(size=_LEADER if kind != "recall" else _ANSWER if self._wishes.generous else None) for one in own[:leading]
+                one._replace(
+                    size=_LEADER if kind != "recall" else _ANSWER if self._wishes.generous else None
+                )
+                for one in own[:leading]
             ]
             step = 1 if kind == "recall" else _STATEMENTS_A_TURN
             mixed = zip_longest(*(needed[start::step] for start in range(step)), own[leading:])
@@ -212,8 +217,16 @@ class Recalled:
             return []
         most = self._wishes.budget // _TOKENS_A_STATEMENT
         found = needed_statements(
-            self._ranking, self._purpose, self._request.now, self._wishes.shown, most, self._wishes.generous
+            self._ranking,
+            self._purpose,
+            self._request.now,
+            self._wishes.shown,
+            most,
+            self._wishes.generous,
         )
+        if self._purpose.kind == "recall":
+            found = found if self._wishes.generous else found[:_FOR_A_QUESTION]
+            self._overtaken = overtaken(self._view, found)
         clear = without_mix_ups(self._search, [Scored(one.row, 0) for one in found])
         rows, is_many = {one.row for one in clear}, self._purpose.kind in _BRIEF
         groups = []
@@ -266,6 +279,9 @@ class Recalled:
         rows = {one.row: one for group in groups for one in group.rows[1:]}
         rows |= {group.rows[0].row: group.rows[0] for group in reversed(groups)}
         pieces = read_pieces(self._log, self._view, rows.values(), self._question)
+        for row, piece in pieces.items():
+            if echoed(self._view, row) in self._overtaken and not piece.setting.mark:
+                pieces[row] = replace(piece, setting=piece.setting._replace(mark=DOUBTED))
         for group in (one for one in groups if one.rows[0].row in pieces):
             first, *others = (pieces[one.row] for one in group.rows if one.row in pieces)
             size = group.size if first.hit.role == "user" else None

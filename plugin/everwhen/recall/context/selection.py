@@ -57,7 +57,7 @@ def select(log: EventLog, ranking: Ranking) -> list[list[Scored]]:
     for place, one in enumerate(leaders):
         rows = companions(search, one.row)
         if place < _MOST_ERRORS and not search.question.tells_days_apart:
-            fix = fix_for(search.view.index, one.row, search.question.is_trouble)
+            fix = fix_for(search, one.row)
             rows += [row for row in fix if search.view.visible[row]]
         groups.append([one, *(by_row.get(row) or Scored(row, one.score) for row in rows)])
     return groups

@@ -213,7 +213,7 @@ def _sentences(view: View) -> Iterator[Item]:
 
 
 def _sentence_sort(said: Statement) -> str:
-    if said.sureness < _SURE:
+    if said.sureness < _SURE or "correction" in said.kinds:
         return "said"
     sorts = [_HINTED.get(one, "other") for one in said.hints]
     sorts += [kind for kind in ("health", "constraint", "people") if kind in said.kinds]

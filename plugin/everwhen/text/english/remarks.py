@@ -44,7 +44,8 @@ _ADMISSION = re.compile(
     re.I,
 )
 _CONTRAST = re.compile(
-    r"\b(?:meant|mean|is|it'?s|was|called) ((?:[\w-]+ )?[\w-]+),? not ((?:[\w-]+ )?[\w-]+)\W*\Z", re.I
+    r"\b(?:meant|mean|is|it'?s|was|called) ((?:[\w-]+ )?[\w-]+),? not ((?:[\w-]+ )?[\w-]+)\W*\Z",
+    re.I,
 )
 _DIGIT = re.compile(r"\d")
 
