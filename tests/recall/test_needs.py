@@ -68,3 +68,7 @@ def test_earlier_askings_do_not_bury_the_answer(request, reader, fact, question)
 
     assert memory.recall(question)[0].event_id == stated.id
     assert fact[-4:] in memory.context(question).text
+
+
+def test_a_statement_too_unsure_for_a_fact_is_still_in_the_profile(lived):
+    assert "coeliac" in lived.context("What do you know about me?").text

@@ -35,6 +35,7 @@ class Statement(NamedTuple):
     moves: float = 0
     changes: float = 0
     hints: Sequence[str] = ()
+    asks: float = 0  # The probability that it is an instruction.
 
 
 @dataclass(eq=False)

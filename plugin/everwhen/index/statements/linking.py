@@ -8,19 +8,22 @@ from everwhen.index.analysis.passages import Claim
 from everwhen.index.embedding.encoding import Floats
 from everwhen.index.facts.fact_index import topic_of
 from everwhen.index.heads.network import bars
-from everwhen.index.scope.scope_index import ScopeIndex
+from everwhen.index.scope.scope_index import NO_ROW, ScopeIndex
 from everwhen.index.scope.statement_table import Noted, Statement
 from everwhen.index.statements import people
 from everwhen.index.statements.corrections import Corrector
 from everwhen.index.statements.past import is_same, terms_of
 from everwhen.index.statements.plans import note_plans
 from everwhen.text.english.statements.people import relation_of
-from everwhen.text.english.statements.predicates import EXCLUSIVE_DIETS, INSTRUCTION, ONE_VALUE
+from everwhen.text.english.statements.predicates import EXCLUSIVE_DIETS, INSTRUCTION
 from everwhen.text.words import name_key
 
 _LASTING = 0.3  # From this sureness a statement can replace another, or be replaced.
-_CROWD, _FEW = 0.2, 5
-_SURE, _SLOPE, _WITHDRAWN = 1.1, 0.4, 0.7
+# How alike a statement must be to be the one replaced, in multiples of the usual bar: so much if
+# the change is sure, and more with the logarithms of its doubt and of the number of statements.
+_SURE, _SLOPE, _CROWD, _FEW = 1.1, 0.4, 0.2, 5
+_MAY_ASK = 0.3
+_WITHDRAWN = 0.7  # A withdrawal needs only this share: it must be about some instruction.
 
 
 def link(index: ScopeIndex, row: int, statement: Statement, gist: Floats) -> None:
@@ -46,6 +49,7 @@ class _Linker(Corrector):
                 subject=people.subject_of(self._index, self._speaker, one, self._statement.claims)
             )
             for one in self._statement.claims
+            if one.predicate != INSTRUCTION or not self._answers_a_person()
         ]
         note_plans(self._index, noted, self._likeness)
         if "correction" in kinds:
@@ -56,6 +60,20 @@ class _Linker(Corrector):
         # A claim that ends a value, or gives the only one, has said what it replaces.
         if "correction" not in kinds and all(one.op == "add" for one in made):
             self._follow(made)
+        if "!instruction" in kinds and self._statement.asks >= _MAY_ASK and not noted.fact_rows:
+            self._keep_as_instruction()
+
+    def _keep_as_instruction(self) -> None:
+        """If apologies were never asked for, "stop apologising" withdraws nothing: it asks."""
+        if not self._answers_a_person():
+            asked = Claim("add", self._speaker, INSTRUCTION, self._statement.clause, self._noted.at)
+            self._add(self._about(asked, "add"))
+
+    def _answers_a_person(self) -> bool:
+        """What one person tells another to do is no instruction to the assistant."""
+        before = int(self._index.before.values[self._noted.row])
+        other = self._index.records[before] if before != NO_ROW else self._record
+        return other.role == "user" and other.speaker not in (None, self._record.speaker)
 
     def _add(self, claim: Claim) -> Claim:
         self._noted.fact_rows.append(self._index.add_claim(self._noted.row, claim))
@@ -134,10 +152,10 @@ class _Linker(Corrector):
             return
 
     def _casts_doubt(self, made: list[Claim], claim: Claim) -> bool:
-        """The speaker's home and work have outputs of their own, and names seldom change."""
+        """Names seldom change, and neither does an allergy that the statement does not name."""
         if claim.subject != self._speaker and terms_of(claim.subject).isdisjoint(self._noted.terms):
             return False
-        is_kept = claim.predicate in ONE_VALUE if claim.subject == self._speaker else False
+        is_kept = claim.subject == self._speaker and claim.predicate == "name"
         is_restated = any(is_same(one.value, claim.value) for one in made)
         names_somebody = (
             relation_of(claim.predicate)

@@ -19,11 +19,12 @@ from everwhen.text.english.statements.people import is_a_relation_s, is_relation
 from everwhen.text.words import count_terms, split_words
 
 _MOST_CONSIDERED = 200
-_FAINTEST = 0.04
-_FEW_TERMS = 1
-_FRESH, _DOUBT = 0.3, 0.5
-_STRANGER = 1
-_SURE, _SLOPE, _CROWD, _NAMELESS = -0.5, 0.6, 0.6, 0.2
+_FAINTEST = 0.04  # A statement less likely than this to move or cancel a plan does neither.
+# How alike a plan must be to be the one that is changed, in multiples of the usual bar: so much if
+# the change is sure, and more with the logarithms of its doubt and of the number of live plans.
+_SURE, _SLOPE, _CROWD = -0.5, 0.6, 0.6
+_NAMELESS, _FEW_TERMS = 0.2, 1  # A date with so few other words is this likely to be a move.
+_FRESH = 0.3  # What it adds to a likeness that "it" may be the plan just mentioned.
 
 
 def note_plans(index: ScopeIndex, noted: Noted, likeness: Floats) -> None:
@@ -118,9 +119,7 @@ class _Mention:
             not self._name and self._noted.at - booking.noted.at < PAUSE
         )  # "It" was just said.
         if self._name and named and not shared:
-            alike -= (
-                _STRANGER * bars()["replaces"] * (1 - self._statement.moves / self._rivals**_DOUBT)
-            )
+            alike -= bars()["replaces"] * (1 - self._statement.moves / self._rivals**0.5)
         return float(
             alike
             + 0.2 * shared

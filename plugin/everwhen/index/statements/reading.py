@@ -29,7 +29,7 @@ WORTH_RECALLING = 0.15  # A sentence this likely to be lasting may be recalled, 
 
 _A_HINT = 0.04  # That a plan is off. With a plan that it is clearly about, this is enough.
 _A_SHIFT = 0.3  # What "a week later" says, at least.
-_PLAIN, _MOST_DISTRUST = 100, 3
+_PLAIN, _MOST_DISTRUST = 100, 3  # Characters, and the highest power of a sureness beyond them.
 _SHORT_SENTENCE, _LONGEST_CLAUSE = 60, 300
 _REST = re.compile(r"(?:(?:(?<=[:./@-])|[:./@-])\w+|,\d{3}\b)*")
 _ANOTHER = re.compile(r"\b(?:and|n|plus|then)(?: [\w']+){2}", re.I)
@@ -116,6 +116,7 @@ class _Message:
             kinds or claims or sentence.kinds["lasting"] >= WORTH_RECALLING or moves >= _A_HINT
         ):
             return None
+        slips = clauses["!correction"]
         right, wrong = contrast(self._text[slice(*span)] if "correction" in kinds else "")
         return Statement(
             self._text[slice(*span)],
@@ -125,8 +126,8 @@ class _Message:
             self._clause([one for one in marked if one[1] <= span[1]], span),
             sorted(claims, key=lambda claim: (claim.states, claim.span, claim.predicate)),
             self._words(clauses["!instruction"]),
-            self._words(clauses["correction"][:1]) or right,
-            self._words(clauses["!correction"][:1]) or wrong,
+            right or self._words([one for one in clauses["correction"] if one not in slips][:1]),
+            wrong or self._words(slips[:1]),
             self._plans(values, span),
             round(moves, 2),
             round(max(sentence.kinds["ends"], sentence.kinds["!instruction"]), 2),
@@ -137,6 +138,7 @@ class _Message:
                     if one.begins and one.sureness < bars()["value"]
                 }
             ),
+            round(sentence.kinds[INSTRUCTION], 2),
         )
 
     def _trust(self, value: Value, kinds: list[str]) -> float:

@@ -16,8 +16,11 @@ from everwhen.recall.rank.ranking import Ranking
 
 # What each adds to a statement's nearness to the request, or takes from it.
 _WORD, _RANK, _SURE, _SHOWN, _SIZE = 0.5, 0.15, 0.12, 0.3, 0.06
-_SELF = 0.2
-_LEADING, _ALIKE, _NEWS = 5, 1.2, 1
+_SELF = 0.2  # For a name, home or job, when a profile is asked for.
+_LEADING, _ALIKE = (
+    5,
+    1.2,
+)  # How many may overtake each other, and how alike they must be.
 _CARE = {"health": 0.08, "constraint": 0.06, "taste": 0.03}  # What advice must mind most.
 
 
@@ -74,7 +77,7 @@ def overtaken(view: View, needed: list[Noted]) -> set[int]:
         for old in leading
         if old.at < new.at - PAUSE
         and (gists[old.number] * replaced_by(gists[new.number])).sum()
-        >= bars()["replaces"] * (_ALIKE - _NEWS * new.statement.changes)
+        >= bars()["replaces"] * (_ALIKE - new.statement.changes)
     }
 
 

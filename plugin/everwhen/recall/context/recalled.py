@@ -28,18 +28,13 @@ from everwhen.text.english.statements.predicates import INSTRUCTION
 
 _TOKENS_A_STATEMENT = 30
 _SHORT = 90  # Characters. Of a longer message, only the sentence that is needed is shown.
-_FILLING, _LEADER = 180, 300
+_FILLING, _LEADER, _ANSWER = 180, 300, 500  # The most characters of a turn, by its place.
 _STATEMENTS_A_TURN = 3
+_FOR_A_QUESTION = 10  # Statements, in a context that need not fill its budget.
 _LATELY = 30 * DAY
-_ANSWER = 500
-_FOR_A_QUESTION = 10
 _BRIEF = ("profile", "list")  # Requests for which a clause stands for its sentence.
-_LEADING = {
-    "advice": 1,
-    "profile": 0,
-    "list": 0,
-    "recall": 2,
-}  # Ranked groups that go before any statement.
+# The ranked groups that go before any statement, by the kind of request.
+_LEADING = {"advice": 1, "profile": 0, "list": 0, "recall": 2}
 
 
 class Wishes(NamedTuple):

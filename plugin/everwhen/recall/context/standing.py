@@ -24,7 +24,7 @@ from everwhen.text.words import name_key, predicate_key
 _DAYS_AHEAD = 4
 _FEWEST_TERMS = 3  # "Wifi" or "he is" says nothing without its conversation.
 _LONGEST_SENTENCE = 160
-_SURE = 0.7
+_SURE = 0.6
 
 # What the first of each sort is worth, and how much less each older one. So after years of chat
 # every sort still has its share, and an allergy from the first week is still there.
@@ -201,7 +201,8 @@ def _sentences(view: View) -> Iterator[Item]:
         said, kinds = noted.statement, noted.statement.kinds
         if "lasting" not in kinds or not {"instruction", "!instruction"}.isdisjoint(kinds):
             continue
-        if len(noted.terms) < _FEWEST_TERMS or len(said.clause) > _LONGEST_SENTENCE:
+        is_bare = len(noted.terms) < _FEWEST_TERMS and not said.hints
+        if is_bare or len(said.clause) > _LONGEST_SENTENCE:
             continue
         claims = (view.index.records[row].claim for row in noted.fact_rows)
         if any(one and one.states for one in claims) and not (said.hints or "constraint" in kinds):

@@ -18,6 +18,7 @@ from everwhen.recall.rank.signals import PROFILES, Values
 SHORTLIST = 40  # Token matching is the dear part, so only this many candidates get it.
 _CHECKED_FOR_AGE = 20
 _MARGIN = 0.01
+_ONE_MATTER = 12  # Terms. A longer message may be found for something else that it says.
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,9 +138,23 @@ def _current_first(search: Search, scored: list[Scored]) -> list[Scored]:
     by_row = {one.row: one for one in scored}
     for checked in scored[:_CHECKED_FOR_AGE]:
         old = by_row[checked.row]
-        for row in view.successors(old.row):
+        later = view.successors(old.row)
+        for row in later if later and _is_about_the_change(search, old.row, later) else ():
             new = by_row.get(row)
             if row != old.row and (new is None or new.score <= old.score):
                 new = replace(new or Scored(row, 0.0), is_tied=True)
                 by_row[row] = new.lifted("supersedes", old.score - new.score + _MARGIN)
     return sorted(by_row.values(), key=lambda one: -one.score)
+
+
+def _is_about_the_change(search: Search, row: int, later: list[int]) -> bool:
+    index = search.view.index
+    record = index.records[row]
+    if record.kind != "message" or record.role != "user" or record.length <= _ONE_MATTER:
+        return True
+    reaches = (search.reached.get(one) for one in (*index.rows_of(record.event_id), *later))
+    replaced = (one.terms for one in index.statements.of_row.get(row, ()) if one.replaced_by)
+    held = [[term.stems[0] in terms for term in search.terms] for terms in replaced]
+    return any(one and one.asked for one in reaches) or any(
+        search.trusts[np.array(one, bool)].sum() > 0.5 for one in held
+    )
