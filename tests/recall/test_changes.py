@@ -141,3 +141,9 @@ def test_erasing_a_change_brings_back_what_it_replaced(person):
 
     assert values(person.facts("user", "lives_in")) == ["Leeds"]
     assert "Sheffield" not in person.context("Where do I live?", profile=True).text
+
+
+def test_a_correction_that_names_both_values_replaces_the_wrong_one(person):
+    talk(person, day(0), "I live in Austin.", "Noted.", "Sorry, I meant Boston, not Austin.")
+
+    assert values(person.history("user", "lives_in")) == ["Boston"]

@@ -15,6 +15,7 @@ def shown(memory, **options):
         "Always answer in metric",
         "From now on, keep your replies short",
         "Never use emojis",
+        "please stop apologising all the time",
     ],
 )
 def test_an_instruction_is_shown_in_a_later_thread_as_the_users_request(person, instruction):

@@ -22,7 +22,8 @@ _LASTING = 0.3  # From this sureness a statement can replace another, or be repl
 # How alike a statement must be to be the one replaced, in multiples of the usual bar: so much if
 # the change is sure, and more with the logarithms of its doubt and of the number of statements.
 _SURE, _SLOPE, _CROWD, _FEW = 1.1, 0.4, 0.2, 5
-_MAY_ASK = 0.3
+_NEWS, _MAY_ASK = 0.55, 0.3  # From these probabilities it casts doubt, or may be an instruction.
+_RECENT = 20  # Statements that hold a word.
 _WITHDRAWN = 0.7  # A withdrawal needs only this share: it must be about some instruction.
 
 
@@ -60,8 +61,25 @@ class _Linker(Corrector):
         # A claim that ends a value, or gives the only one, has said what it replaces.
         if "correction" not in kinds and all(one.op == "add" for one in made):
             self._follow(made)
+            self._doubt_what_it_names(made)
         if "!instruction" in kinds and self._statement.asks >= _MAY_ASK and not noted.fact_rows:
             self._keep_as_instruction()
+
+    def _doubt_what_it_names(self, made: list[Claim]) -> None:
+        """News that names a value and does not state it, as "said bye to Lagos" does."""
+        table, noted = self._index.statements, self._noted
+        if self._statement.changes < _NEWS or noted.fact_rows:
+            return
+        numbers = {n for term in noted.terms for n in table.by_term.get(term, ())[-_RECENT:]}
+        for earlier in (table.all[number] for number in sorted(numbers)):
+            for claim in self._stated_by(earlier.fact_rows):
+                is_named = claim.predicate != INSTRUCTION and terms_of(claim.value) <= noted.terms
+                is_own = claim.subject == self._speaker and not relation_of(claim.predicate)
+                if is_named and is_own and earlier.at < noted.at and self._casts_doubt(made, claim):
+                    self._doubt(claim)
+
+    def _doubt(self, claim: Claim) -> None:
+        self._add(self._about(claim, "doubt", value=self._statement.text, instead_of=claim.value))
 
     def _keep_as_instruction(self) -> None:
         """If apologies were never asked for, "stop apologising" withdraws nothing: it asks."""
@@ -94,7 +112,7 @@ class _Linker(Corrector):
         held = self._held(claim)
         if claim.op == "doubt":
             if held and not (
-                terms_of(held[0].value) & self._noted.terms and "ends" not in self._statement.kinds
+                terms_of(held[0].value) & self._noted.terms and self._statement.changes < _NEWS
             ):
                 yield claim
             return
@@ -117,7 +135,7 @@ class _Linker(Corrector):
     def _follow(self, made: list[Claim]) -> None:
         """Find what this replaces. The surer it is news, the less alike the two need be."""
         statement = self._statement
-        if statement.sureness < _LASTING and "!instruction" not in statement.kinds:
+        if statement.sureness < _LASTING and statement.changes < _NEWS:
             return
         is_withdrawal, is_order = "!instruction" in statement.kinds, INSTRUCTION in statement.kinds
         # Among many statements, some stranger is alike by chance. Instructions are always few.
@@ -144,11 +162,9 @@ class _Linker(Corrector):
                 earlier.replaced_by = self._noted
                 for claim in orders:
                     self._add(self._about(claim, "end"))
-            elif "ends" in statement.kinds:
+            elif statement.changes >= _NEWS:
                 for claim in filter(partial(self._casts_doubt, made), stated):
-                    self._add(
-                        self._about(claim, "doubt", value=statement.text, instead_of=claim.value)
-                    )
+                    self._doubt(claim)
             return
 
     def _casts_doubt(self, made: list[Claim], claim: Claim) -> bool:

@@ -71,6 +71,13 @@ def unpack(blob: bytes) -> list[tuple[Statement, Floats]]:
     ]
 
 
+def _without_rivals(values: list[Value]) -> list[Value]:
+    """Of two homes or jobs that one sentence gives a person, the surer: "bye Lagos, hi Calgary"."""
+    single = (one for one in values if one.predicate in ONE_VALUE and not one.ends)
+    best = {(one.predicate, one.subject): one for one in sorted(single, key=lambda v: v.sureness)}
+    return [one for one in values if one.ends or best.get((one.predicate, one.subject), one) is one]
+
+
 class _Message:
     """Who is who is settled for the whole message: "my wife Priya ... she ..."."""
 
@@ -99,7 +106,7 @@ class _Message:
         if "correction" in kinds and not (clauses["!correction"] or admits_error(self._text)):
             kinds.remove("correction")
         values = [one._replace(sureness=self._trust(one, kinds)) for one in values]
-        sure = (one for one in values if one.sureness >= bars()["value"])
+        sure = _without_rivals([one for one in values if one.sureness >= bars()["value"]])
         claims = [claim for value in sure for claim in self._claims(value, span)]
         told = [one for one in values if one.predicate not in ("event", "when")]
         told = [one for one in told if one.sureness >= _A_HINT]
@@ -107,8 +114,8 @@ class _Message:
         marked += [one.subject for one in told if one.subject and one.subject[0] >= span[0]]
         if INSTRUCTION in kinds:
             claims += self._instructions(clauses[INSTRUCTION], span)
-        is_news = len(self._text) < _PLAIN or sentence.kinds["ends"] > 0.5
-        for predicate in sorted(set(_CHANGES * is_news) & {*kinds} - {c.predicate for c in claims}):
+        settled = {one.predicate for one in claims if one.subject == self._speaker}
+        for predicate in sorted(self._unsettled(sentence) - settled):
             claims.append(self._claim("doubt", self._speaker, predicate, self._words([span]), span))
         moves = sentence.kinds["!plan"]
         moves = max(moves, _A_SHIFT * is_shift(self._text[slice(*span)]))
@@ -140,6 +147,11 @@ class _Message:
             ),
             round(sentence.kinds[INSTRUCTION], 2),
         )
+
+    def _unsettled(self, sentence: Sentence) -> set[str]:
+        """The speaker's home or work, if it tells of one. Less will do if it is short and news."""
+        signs = (len(self._text) < _PLAIN) + (sentence.kinds["ends"] > 0.5)
+        return {one for one in _CHANGES if sentence.kinds[one] * signs >= bars()[one]}
 
     def _trust(self, value: Value, kinds: list[str]) -> float:
         """The heads err more in a long message. In a short one, the sentence's kind can agree."""
