@@ -175,12 +175,6 @@ def tokens_session(e: Evidence) -> Values:
     return e.weigh_tokens(e.best_in_session(e.by_token[:, OWN].T).T)
 
 
-def statement(e: Evidence) -> Values:
-    """How sure the heads are that it says something lasting."""
-    said = (e.index.statements.of_row.get(row, ()) for row in e.rows.tolist())
-    return np.array([max((one.statement.sureness for one in some), default=0) for some in said])
-
-
 def _is_reply(e: Evidence) -> Values:
     # A note that an assistant saved by itself answers nobody, and tools bring facts of their own.
     return np.asarray(
@@ -206,7 +200,6 @@ _TOKENS = (
     *_ALWAYS,
     *(tokens, tokens_sentence, tokens_before, tokens_asked, tokens_echo, tokens_session),
     like_the_best,
-    statement,
 )
 
 # What can be measured depends on the embedder, and each case has weights of its own.
