@@ -100,16 +100,14 @@ class Recalled:
             own[1:1] = self._beside(own[0].rows[0].row)
         kind = self._purpose.kind if self._purpose else "recall"
         if needed and (self._wishes.generous or kind == "advice"):
-            # Sentences before whole turns: only the best matches are shown at length.
-            leading = _LEADING.get(kind, _LEADING["recall"])
-            own[leading:] = [one._replace(size=_FILLING) for one in own[leading:]]
-            own[:leading] = [
-                one._replace(
-                    size=_LEADER if kind != "recall" else _ANSWER if self._wishes.generous else None
-                )
-                for one in own[:leading]
-            ]
-            step = 1 if kind == "recall" else _STATEMENTS_A_TURN
+            leading, step = _LEADING.get(kind, _LEADING["recall"]), 1
+            if self._wishes.generous:  # Sentences before whole turns: only the best are at length.
+                best = _ANSWER if kind == "recall" else _LEADER
+                own = [
+                    one._replace(size=best if n < leading else _FILLING)
+                    for n, one in enumerate(own)
+                ]
+                step = 1 if kind == "recall" else _STATEMENTS_A_TURN
             mixed = zip_longest(*(needed[start::step] for start in range(step)), own[leading:])
             own, needed = [*own[:leading], *filter(None, chain.from_iterable(mixed))], []
         groups = [*own, *needed]
