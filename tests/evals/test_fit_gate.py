@@ -9,7 +9,8 @@ from everwhen_evals.fit.gate import Measured
 
 def prompts(profile, needs_memory, count):
     rng, mean = np.random.default_rng(int(needs_memory)), 3 * needs_memory
-    names, means = ("coverage", "noise", "personal", "purpose"), (mean, 0, mean, mean)
+    names = ("coverage", "noise", "personal", "purpose", "stated")
+    means = (mean, 0, mean, mean, mean)
     return [
         Measured(profile, needs_memory, dict(zip(names, rng.normal(means), strict=True)))
         for _ in range(count)
@@ -33,7 +34,7 @@ def test_each_profile_gets_its_parts_and_a_match_ignores_the_requests_own_signal
         "gate words personal": {"coverage", "noise", "personal"},
         "gate tokens match": {"coverage", "noise"},
         "gate tokens personal": {"coverage", "noise", "personal"},
-        "gate purpose": {"purpose"},
+        "gate purpose": {"purpose", "personal", "stated"},
     }
 
 

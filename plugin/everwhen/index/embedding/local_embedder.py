@@ -4,7 +4,6 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
 from pathlib import Path
 
 from everwhen.index.embedding import model_files
@@ -128,11 +127,7 @@ class LocalEmbedder:
             yield from pool.map(read, longest_first)
 
     def _folder(self) -> Path:
-        return model_files.chosen_folder(self._model_dir) or self._default_folder
-
-    @cached_property
-    def _default_folder(self) -> Path:
-        return model_files.default_folder()
+        return model_files.chosen_folder(self._model_dir) or model_files.default_folder()
 
     def _needs_download(self) -> bool:
         if model_files.chosen_folder(self._model_dir):
