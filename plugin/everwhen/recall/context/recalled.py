@@ -29,7 +29,6 @@ from everwhen.text.english.statements.predicates import INSTRUCTION
 _TOKENS_A_STATEMENT = 30
 _SHORT = 90  # Characters. Of a longer message, only the sentence that is needed is shown.
 _FILLING, _LEADER, _ANSWER = 180, 300, 500  # The most characters of a turn, by its place.
-_STATEMENTS_A_TURN = 3
 _FOR_A_QUESTION = 10  # Statements, in a context that need not fill its budget.
 _LATELY = 30 * DAY
 _BRIEF = ("profile", "list")  # Requests for which a clause stands for its sentence.
@@ -100,15 +99,14 @@ class Recalled:
             own[1:1] = self._beside(own[0].rows[0].row)
         kind = self._purpose.kind if self._purpose else "recall"
         if needed and (self._wishes.generous or kind == "advice"):
-            leading, step = _LEADING.get(kind, _LEADING["recall"]), 1
+            leading = _LEADING.get(kind, _LEADING["recall"])
             if self._wishes.generous:  # Sentences before whole turns: only the best are at length.
                 best = _ANSWER if kind == "recall" else _LEADER
                 own = [
                     one._replace(size=best if n < leading else _FILLING)
                     for n, one in enumerate(own)
                 ]
-                step = 1 if kind == "recall" else _STATEMENTS_A_TURN
-            mixed = zip_longest(*(needed[start::step] for start in range(step)), own[leading:])
+            mixed = zip_longest(needed, own[leading:])
             own, needed = [*own[:leading], *filter(None, chain.from_iterable(mixed))], []
         groups = [*own, *needed]
         if not self._wishes.gate or (

@@ -12,7 +12,7 @@ import numpy as np
 from everwhen.index.columns import Ints
 from everwhen.index.heads.requests import Purpose
 from everwhen.log.event_log import EventLog
-from everwhen.model.times import FOREVER, Clock
+from everwhen.model.times import DAY, FOREVER, Clock
 from everwhen.recall.context.packing import Piece
 from everwhen.recall.context.pieces import read_pieces
 from everwhen.recall.query.conversations import pointed_at
@@ -26,6 +26,7 @@ from everwhen.text.english.dates import NamedTime, find_times
 from everwhen.text.english.questions import (
     ASKS_A_DETAIL,
     ASKS_THE_TOPIC,
+    EARLIER_TODAY,
     NAMES_A_RANGE,
     RECAP,
     SMALL_TALK,
@@ -38,7 +39,8 @@ from everwhen.text.words import count_terms, split_words, term_of
 _MOST_READ = 400  # Of a longer span, so many messages are read, evenly spread.
 _SHORTEST, _LONGEST_REPLY = 140, 200  # Characters.
 _LINE = 60  # What a line's citation, date and speaker cost, in characters.
-_NO_TOPIC = SMALL_TALK | SPEECH | VAGUE | RECAP | {"between"}
+_HOURS = DAY // 6
+_NO_TOPIC = SMALL_TALK | SPEECH | VAGUE | RECAP | {"between", "starting", "ending", "far"}
 
 
 class Span(NamedTuple):
@@ -57,7 +59,11 @@ def asked_span(question: Question, request: Request, purpose: Purpose | None) ->
     if not (is_likely or speaks or {"we", "about"}.intersection(question.words)):
         return None
     text = question.text
+    if not (_times(text, request) or find_conversations(text)):
+        text = EARLIER_TODAY.sub("today", text)
     pointed, times = find_conversations(text), _times(text, request)
+    if pointed and any(one.span[0] < pointed.span[1] < one.span[1] for one in times):
+        pointed = None  # "Our chats 4 March to 10 March" names no fourth chat.
     for start, end in [one.span for one in (pointed, *times) if one]:
         text = text[:start] + "," * (end - start) + text[end:]
     is_likely |= bool(times and ASKS_THE_TOPIC.match(text))
@@ -84,6 +90,8 @@ def asked_span(question: Question, request: Request, purpose: Purpose | None) ->
             periods.sort()
             gaps = tuple((before[1], after[0]) for before, after in pairwise(periods))
             return Span(None, periods[0][0], max(end for _, end in periods), gaps)
+        if len(times) == 1 and periods[0][1] - periods[0][0] <= _HOURS:
+            starts = [periods[0][0] - _HOURS]  # Nobody counts the hours since they spoke.
         return Span(None, min(starts, default=-FOREVER), max(ends, default=FOREVER))
     return (
         Span(Conversations(-1, -1, (0, 0)))

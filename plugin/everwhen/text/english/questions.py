@@ -80,7 +80,14 @@ ASKS_A_DETAIL = re.compile(
     r"\W*(?:where(?! (?:did|had) we)|when|who|why|how (?:many|much))\b", re.I
 )
 NAMES_A_RANGE = re.compile(
-    r"^(?!.*\band\b)|\b(?:between|from|since|after|before|until|till|through)\b", re.I | re.S
+    r"^(?!.*\band\b)|\b(?:between|btwn?|from|since|after|before|until|till|through"
+    r"|(?:start|begin|end|span|rang)\w*|period|window|stretch)\b",
+    re.I | re.S,
+)
+EARLIER_TODAY = re.compile(
+    r"\b(?:todays|tdy|2day|earlier(?: on)?(?=\W*\Z)"
+    r"|a (?:little|short) while (?:ago|back))\b",
+    re.I,
 )
 TROUBLE = re.compile(
     r"\b(?:again|fix(?:ed)?|(?:re)?solved?|keeps|is back|won'?t|stuck|hangs|no such)\b", re.I
