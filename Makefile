@@ -61,8 +61,8 @@ eval.ingest = ingest --seed 0
 eval.ingest_cost = $(eval.ingest) --megabytes 0.5
 eval.read = read --seed 0
 eval.vectors = vectors --data $(longmemeval)
-eval.speed = speed --data $(longmemeval)
-eval.speed-service = $(eval.speed) --service
+eval.speed = speed --data $(longmemeval) --haystacks 2 --turns 50000 --scopes 500
+eval.speed-service = speed --data $(longmemeval) --service
 eval.compare-locomo = compare --data $(locomo) --seed 0 --jobs 2
 eval.compare-longmemeval = compare --data $(longmemeval) --seed 0 --jobs 2 --svg docs/recall.svg
 
