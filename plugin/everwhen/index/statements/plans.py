@@ -6,6 +6,7 @@ from everwhen.index.embedding.encoding import Floats
 from everwhen.index.heads.network import bars
 from everwhen.index.scope.scope_index import ScopeIndex
 from everwhen.index.scope.statement_table import Booking, Noted
+from everwhen.index.statements.past import terms_of
 from everwhen.model.times import PAUSE, Clock
 from everwhen.text.english.dates.appointments import (
     Appointment,
@@ -16,7 +17,7 @@ from everwhen.text.english.dates.appointments import (
 )
 from everwhen.text.english.dates.periods import ONE_DAY
 from everwhen.text.english.statements.people import is_a_relation_s, is_relation
-from everwhen.text.words import count_terms, split_words
+from everwhen.text.words import split_words
 
 _MOST_CONSIDERED = 200
 _FAINTEST = 0.04  # A statement less likely than this to move or cancel a plan does neither.
@@ -44,7 +45,7 @@ class _Mention:
         self._index, self._noted, self._likeness = index, noted, likeness
         self._statement, self._thing, self._when = noted.statement, thing, when
         self._rivals = 1
-        self._name = frozenset(count_terms(thing)[0])
+        self._name = terms_of(thing)
         self._said = Clock().local(noted.at, index.records[noted.row].offset)
         self._days = {
             day.date()
@@ -107,7 +108,7 @@ class _Mention:
     def _nearness(self, booking: Booking) -> float:
         alike = max(self._likeness[booking.first.number], self._likeness[booking.noted.number])
         named, words = (
-            frozenset(count_terms(booking.name)[0]),
+            terms_of(booking.name),
             booking.first.terms | booking.noted.terms,
         )
         if len(booking.first.statement.plans) > 1:  # Its sentence names another plan as well.

@@ -17,10 +17,7 @@ from everwhen.recall.rank.ranking import Ranking
 # What each adds to a statement's nearness to the request, or takes from it.
 _WORD, _RANK, _SURE, _SHOWN, _SIZE = 0.5, 0.15, 0.12, 0.3, 0.06
 _SELF = 0.2  # For a name, home or job, when a profile is asked for.
-_LEADING, _ALIKE = (
-    5,
-    1.2,
-)  # How many may overtake each other, and how alike they must be.
+_LEADING, _ALIKE = 5, 1.2  # How many may overtake each other, and how alike they must be.
 _CARE = {"health": 0.08, "constraint": 0.06, "taste": 0.03}  # What advice must mind most.
 
 
@@ -32,8 +29,7 @@ def needed_statements(
     view, table = search.view, search.view.index.statements
     if not table.all:
         return []
-    near = np.einsum("sd,d->s", table.gists, purpose.needs)
-    scores = near.copy()
+    scores = np.einsum("sd,d->s", table.gists, purpose.needs)
     for term, trust in zip(search.terms, search.trusts, strict=True):
         scores[table.by_term.get(term.stems[0], [])] += _WORD * trust
     for place, one in enumerate(ranking.scored):
