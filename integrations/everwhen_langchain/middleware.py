@@ -184,7 +184,7 @@ class EverwhenMiddleware(AgentMiddleware[AgentState[Any], Any, Any]):
         turn.recollection = found
         self._turns.keep(key, turn)
         is_in_run = getattr(run.config.get("callbacks"), "parent_run_id", None) is not None
-        prompt = with_memories(prompt, found, self._placement)
+        prompt = turn.thinking.valid_in(with_memories(prompt, found, self._placement))
         return _Prepared(prompt, found, is_in_run and found is not before)
 
     def _recollect(
@@ -232,8 +232,6 @@ def _as_messages(messages: LanguageModelInput) -> list[BaseMessage]:
 
 
 def _with_prompt(request: ModelRequest[Any], prepared: _Prepared) -> ModelRequest[Any]:
-    if not prepared.recollection.context:
-        return request
     messages, system = list(prepared.prompt), None
     if len(messages) > len(request.messages):
         system = cast("SystemMessage", messages.pop(0))

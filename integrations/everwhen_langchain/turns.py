@@ -11,6 +11,7 @@ from everwhen_langchain.messages import from_user, text_of, turn_start
 from everwhen_langchain.recalling import Recollection
 from everwhen_langchain.recording import Recording
 from everwhen_langchain.runs import Run
+from everwhen_langchain.thinking import Thinking
 from everwhen_langchain.tools import memory_tool_names
 
 # A run that fails or is interrupted never says that it is over, so entries must lapse.
@@ -25,6 +26,7 @@ class Turn:
     recording: Recording
     memory_tools: set[str] = field(default_factory=memory_tool_names)
     recollection: Recollection | None = None
+    thinking: Thinking = field(default_factory=Thinking)
     shared: tuple[str, ...] = ()
     seen_at: float = field(default_factory=time.monotonic)
 

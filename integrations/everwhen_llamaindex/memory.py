@@ -16,6 +16,7 @@ from everwhen_llamaindex.messages import copied, role_of, text_of
 from everwhen_llamaindex.prompt import InsertMethod, Placement, lay_out
 from everwhen_llamaindex.recaller import Recaller, current_question
 from everwhen_llamaindex.run import AlsoRead, Now, Run
+from everwhen_llamaindex.thinking import mend_scratchpad, without_thinking
 from everwhen_llamaindex.transcript import Transcript
 from everwhen_llamaindex.window import Tokenizer, newest_turns, size, whole_groups
 
@@ -142,12 +143,21 @@ class EverwhenMemory(BaseMemory):
 
         return lay_out(
             self._instructions,
-            [entry.message for entry in window],
+            [
+                e.message if e in history[turn_start:] else without_thinking(e.message)
+                for e in window
+            ],
             self._recaller.recall(question, window, budget, self.profile),
             self.placement,
             self.insert_method,
             window.index(question.entry) if question.entry else None,
         )
+
+    async def aget(self, input: str | None = None, **kwargs: Any) -> list[ChatMessage]:
+        """As `get`, off the event loop."""
+        prompt = await super().aget(input, **kwargs)
+        await mend_scratchpad(prompt)
+        return prompt
 
     def get_all(self) -> list[ChatMessage]:
         """The whole history since the last `reset`, without recalled text."""

@@ -65,6 +65,9 @@ class Resumed(BaseMemory):
     def get(self, input: str | None = None, **kwargs: Any) -> list[ChatMessage]:
         return self._chat().get(input, **kwargs)
 
+    async def aget(self, input: str | None = None, **kwargs: Any) -> list[ChatMessage]:
+        return await self._chat().aget(input, **kwargs)
+
     def get_all(self) -> list[ChatMessage]:
         return self._chat().get_all()
 
