@@ -5,5 +5,6 @@ from tests.guarantees.servers import (  # noqa: F401
     location,
     own_chroma,
     own_postgres,
+    pgbouncer,
     postgres,
 )

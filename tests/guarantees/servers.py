@@ -1,4 +1,4 @@
-"""Fixtures for PostgreSQL and Chroma servers: shared ones, and ones that a test may restart."""
+"""Fixtures for PostgreSQL, PgBouncer and Chroma: shared servers, and ones of a test's own."""
 
 import os
 import secrets
@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -62,6 +63,44 @@ def own_postgres():
 
 
 @pytest.fixture
+def pgbouncer(postgres):
+    """Starts a PgBouncer in front of `postgres`, and returns the URL that leads through it."""
+    program = shutil.which("pgbouncer") or shutil.which("pgbouncer", path="/usr/sbin")
+    if program is None:
+        _missing("needs pgbouncer; .ci/run installs it")
+    with ExitStack() as running:
+        yield lambda **settings: running.enter_context(_pooling(program, postgres, settings))
+
+
+@contextmanager
+def _pooling(program, url, settings):
+    server, port = urlsplit(url), free_port()
+    with tempfile.TemporaryDirectory() as folder:
+        home = Path(folder)
+        settings = {
+            "pool_mode": "transaction",
+            "listen_addr": "127.0.0.1",
+            "listen_port": port,
+            "unix_socket_dir": "",
+            "auth_type": "scram-sha-256",
+            "auth_file": home / "users",
+        } | settings
+        lines = ["[databases]", f"* = host={server.hostname} port={server.port}", "[pgbouncer]"]
+        lines += [f"{name} = {value}" for name, value in settings.items()]
+        (home / "settings.ini").write_text("\n".join(lines) + "\n", "utf-8")
+        (home / "users").write_text(f'"{server.username}" "{server.password}"\n', "utf-8")
+        if user := _server_user():
+            shutil.chown(home, user)
+        with subprocess.Popen([program, "--quiet", home / "settings.ini"], user=user) as process:
+            try:
+                wait_until(lambda: _listens(process, port))
+                credentials = server.netloc.rpartition("@")[0]
+                yield server._replace(netloc=f"{credentials}@127.0.0.1:{port}").geturl()
+            finally:
+                process.kill()
+
+
+@pytest.fixture
 def own_chroma(tmp_path):
     _named_by("EVERWHEN_TEST_CHROMA", "the URL of a Chroma server")
     program = shutil.which("chroma", path=Path(sys.executable).parent) or shutil.which("chroma")
@@ -78,10 +117,21 @@ def free_port():
         return listener.getsockname()[1]
 
 
+def _server_user():
+    """PostgreSQL and PgBouncer refuse to run as root."""
+    return "postgres" if os.name == "posix" and os.geteuid() == 0 else None
+
+
+def _listens(process, port):
+    assert process.poll() is None, f"{process.args[0]} did not start"
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
 class _Postgres:
     def __init__(self, programs, home):
         self._programs, self._home, self._port = programs, home, free_port()
-        self._user = "postgres" if os.name == "posix" and os.geteuid() == 0 else None
+        self._user = _server_user()
         password = secrets.token_hex()
         self.url = f"postgresql://postgres:{password}@127.0.0.1:{self._port}/postgres"
         (home / "password").write_text(password, "ascii")
@@ -115,13 +165,8 @@ class _Chroma:
             env=os.environ | {"ANONYMIZED_TELEMETRY": "False"},
             stdout=subprocess.DEVNULL,
         )
-        wait_until(self._listens)
+        wait_until(lambda: _listens(self._process, self._port))
 
     def crash(self):
         self._process.kill()
         self._process.wait()
-
-    def _listens(self):
-        assert self._process.poll() is None, "Chroma did not start"
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", self._port)) == 0

@@ -74,13 +74,11 @@ def test_what_was_said_freely_is_read_and_no_event_changes(location, source, mod
 
 
 def die_while_migrating(pipe, location, last_words):
-    from everwhen.log import sqlite
-
     if isinstance(location, str):
-        from everwhen.log import postgres as dialect
+        from everwhen.log.postgres_connection import PostgresConnection as Connection
     else:
-        dialect = sqlite
-    run = dialect._Connection.rows
+        from everwhen.log.sqlite import _Connection as Connection
+    run = Connection.rows
 
     def rows(self, statement, parameters=()):
         found = run(self, statement, parameters)
@@ -88,7 +86,7 @@ def die_while_migrating(pipe, location, last_words):
             os._exit(9)
         return found
 
-    dialect._Connection.rows = rows
+    Connection.rows = rows
     Memory(location, embedder=None)
 
 

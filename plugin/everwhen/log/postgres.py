@@ -1,13 +1,12 @@
 """The log's database as a PostgreSQL schema, for several hosts."""
 
-import hashlib
 import os
 import selectors
 import threading
 import time
 import weakref
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,15 +18,15 @@ try:
     import psycopg
     from psycopg.conninfo import conninfo_to_dict
     from psycopg_pool import ConnectionPool, PoolTimeout
+
+    from everwhen.log.postgres_connection import KEEPALIVES, Link, PostgresConnection
+    from everwhen.log.postgres_leases import Lease
 except ImportError as error:
     raise MissingExtraError.naming("postgres", "A postgresql:// store") from error
 
-_Raw = psycopg.Connection[tuple[Any, ...]]
 _PATIENCE_SECONDS = 15
 _MOST_CONNECTIONS = 10
 _IDLE_SECONDS = 3  # A pool gives back one unused connection in each such span.
-# Each end notices within a minute that the other's host is gone, so its locks are released.
-_KEEPALIVES = {"keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
 # ANALYZE would copy samples of these columns into pg_statistic, where no erasure reaches.
 _UNSAMPLED = {
     "names": ("name_hash", "name", "secret"),
@@ -36,54 +35,12 @@ _UNSAMPLED = {
     "statements": ("body",),
     "encodings": ("digest", "body"),
 }
+_TABLE_FILES = (
+    "SELECT 'everwhen.' || quote_ident(relname), pg_get_userbyid(relowner)::text, relfilenode "
+    "FROM pg_class WHERE relnamespace = 'everwhen'::regnamespace AND relkind = 'r'"
+)
 
-_connections: "weakref.WeakSet[_Raw]" = weakref.WeakSet()
-
-
-class _Connection:
-    """Statements whose results are not needed wait, and go with the next in one round trip."""
-
-    def __init__(self, raw: _Raw) -> None:
-        self._raw = raw
-        self._waiting: list[tuple[str, Sequence[object]]] = []
-
-    def rows(self, sql: str, parameters: Sequence[object] = ()) -> list[tuple[Any, ...]]:
-        cursor = self._execute(sql, parameters)
-        return cursor.fetchall() if cursor.description else []
-
-    def run(self, sql: str, parameters: Sequence[object] = ()) -> None:
-        self._waiting.append((sql, parameters))
-
-    def changes(self, sql: str, parameters: Sequence[object]) -> int:
-        return self._execute(sql, parameters).rowcount
-
-    def many(self, sql: str, parameters: Iterable[Sequence[object]]) -> None:
-        self._waiting += [(sql, one) for one in parameters]
-
-    def lock(self, key: bytes) -> None:
-        sql = "SELECT pg_advisory_xact_lock_shared(?), pg_advisory_xact_lock(?)"
-        self.run(sql, (_lock_number(b"all"), _lock_number(key)))
-
-    def lock_all(self) -> None:
-        self.run("SELECT pg_advisory_xact_lock(?)", (_lock_number(b"all"),))
-
-    @contextmanager
-    def transaction(self, begin: str = "BEGIN") -> Iterator["_Connection"]:
-        self.run(begin)
-        try:
-            yield self
-            self.rows("COMMIT")
-        except BaseException:
-            with suppress(psycopg.Error):
-                self._raw.rollback()
-            raise
-
-    def _execute(self, sql: str, parameters: Sequence[object]) -> psycopg.Cursor[tuple[Any, ...]]:
-        statements, self._waiting = [*self._waiting, (sql, parameters)], []
-        with self._raw.pipeline() if len(statements) > 1 else nullcontext():
-            for text, values in statements:
-                cursor = self._raw.execute(text.replace("?", "%s").encode(), values, binary=True)
-        return cursor
+_connections: "weakref.WeakSet[Link]" = weakref.WeakSet()
 
 
 class _Turns:
@@ -110,34 +67,34 @@ class PostgresDatabase:
         host = ":".join(str(parts[part]) for part in ("host", "port") if part in parts)
         self.label = f"postgresql://{host}/{parts.get('dbname', '')}"
         self._url = url
-        defaults = {"connect_timeout": _PATIENCE_SECONDS, **_KEEPALIVES}
+        defaults = {"connect_timeout": _PATIENCE_SECONDS, **KEEPALIVES}
         self._options: dict[str, Any] = {k: v for k, v in defaults.items() if k not in parts}
         self._options["autocommit"] = True
         # A child keeps its parent's pool but never touches it: closing it would cut the parent off.
-        self._pools: dict[int, ConnectionPool[_Raw]] = {}
+        self._pools: dict[int, ConnectionPool[Link]] = {}
         self._all_turns: dict[int, _Turns] = {}
         self._closed = False
         self._create_or_migrate()
         weakref.finalize(self, _close_pool, self._pools)
 
     @contextmanager
-    def read(self, *, snapshot: bool = False) -> Iterator[_Connection]:
-        with self._connection() as raw:
+    def read(self, *, snapshot: bool = False) -> Iterator[PostgresConnection]:
+        with self._connection() as link:
             if not snapshot:
-                yield _Connection(raw)
+                yield PostgresConnection(link)
                 return
-            with _Connection(raw).transaction("BEGIN ISOLATION LEVEL REPEATABLE READ") as db:
+            with PostgresConnection(link).transaction("REPEATABLE READ") as db:
                 yield db
 
     @contextmanager
-    def write(self, key: bytes | None = None) -> Iterator[_Connection]:
+    def write(self, key: bytes | None = None) -> Iterator[PostgresConnection]:
         # Writers queue here and not on the server, where each would hold a connection meanwhile.
         turns = self._turns()
         with (
             turns.keys[key],
             turns.writers,
-            self._connection() as raw,
-            _Connection(raw).transaction() as db,
+            self._connection() as link,
+            PostgresConnection(link).transaction() as db,
         ):
             if key is not None:
                 db.lock(key)
@@ -150,16 +107,9 @@ class PostgresDatabase:
         if not slots.acquire(blocking=False):
             yield False
             return
-        key = (_lock_number(f"{job} {scope}".encode()),)
         try:
-            with self.read() as db:
-                [(taken,)] = db.rows("SELECT pg_try_advisory_lock(?)", key)
-                try:
-                    yield taken
-                finally:
-                    if taken:
-                        with suppress(psycopg.Error):  # A lost connection has released it.
-                            db.rows("SELECT pg_advisory_unlock(?)", key)
+            with self._connection() as link, Lease(link, f"{job} {scope}").tried() as taken:
+                yield taken
         finally:
             slots.release()
 
@@ -167,8 +117,18 @@ class PostgresDatabase:
         """Nothing can be done from here: old row versions stay until `vacuum`."""
 
     def vacuum(self) -> None:
-        with self.read() as db:
-            db.rows("VACUUM FULL names, events, segments, encodings, statements")
+        with self._connection() as link:
+            before = PostgresConnection(link).rows(_TABLE_FILES)
+            link.execute(f"VACUUM FULL {', '.join(table for table, _, _ in before)}".encode())
+            after = PostgresConnection(link).rows(_TABLE_FILES)
+        # PostgreSQL passes over a table that the role may not rewrite, with a mere warning.
+        if untouched := sorted(set(before) & set(after)):
+            tables = ", ".join(table for table, _, _ in untouched)
+            owners = " and ".join(sorted({owner for _, owner, _ in untouched}))
+            raise StoreError(
+                f"This role may not rewrite {tables} at {self.label}, so their files may still "
+                f"hold forgotten text. Call compact() as their owner, {owners}."
+            )
 
     def close(self) -> None:
         self._closed = True
@@ -176,9 +136,13 @@ class PostgresDatabase:
 
     def _create_or_migrate(self) -> None:
         # Outside the pool, which would hide the server's reason behind a time-out.
-        with self._explained(), psycopg.connect(self._url, **self._options) as raw:
-            _configure(raw)
-            with _Connection(raw).transaction() as db:
+        with self._explained(), Link.connect(self._url, **self._options) as link:
+            _configure(link)
+            if not link.owns_session:
+                # A pooler in statement mode refuses this. Within a pipeline its reason is lost.
+                with link.transaction():
+                    pass
+            with PostgresConnection(link).transaction() as db:
                 db.lock(b"create")
                 if not db.rows("SELECT 1 FROM pg_namespace WHERE nspname = 'everwhen'"):
                     db.rows("CREATE SCHEMA everwhen")
@@ -191,25 +155,26 @@ class PostgresDatabase:
                         db.rows(f"ALTER TABLE {table} {', '.join(changes)}")
 
     @contextmanager
-    def _connection(self) -> Iterator[_Raw]:
+    def _connection(self) -> Iterator[Link]:
         if self._closed:
             raise StoreError(f"The memory at {self.label} is closed. Open it again with Memory().")
         with self._explained():
             pool = self._pool()
-            raw = _living_connection(pool)
+            link = _living_connection(pool)
             try:
-                yield raw
+                yield link
             finally:
-                pool.putconn(raw)
+                pool.putconn(link)
 
     def _turns(self) -> _Turns:
         return self._all_turns.get(os.getpid()) or self._all_turns.setdefault(os.getpid(), _Turns())
 
-    def _pool(self) -> ConnectionPool[_Raw]:
+    def _pool(self) -> ConnectionPool[Link]:
         pool = self._pools.get(os.getpid())
         if pool is None:
-            made: ConnectionPool[_Raw] = ConnectionPool(
+            made: ConnectionPool[Link] = ConnectionPool(
                 self._url,
+                connection_class=Link,
                 kwargs=self._options,
                 min_size=0,
                 max_idle=_IDLE_SECONDS,
@@ -231,18 +196,18 @@ class PostgresDatabase:
             raise StoreError(f"The store at {self.label} failed: {error}".strip()) from error
 
 
-def _living_connection(pool: ConnectionPool[_Raw]) -> _Raw:
+def _living_connection(pool: ConnectionPool[Link]) -> Link:
     """Asks often, since a pool that has given up reconnecting tries again only when asked."""
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while time.monotonic() < deadline:
         with suppress(PoolTimeout):
-            raw = pool.getconn(timeout=1)
+            link = pool.getconn(timeout=1)
             try:
-                if _was_spoken_to(raw):
-                    pool.check_connection(raw)
-                return raw
+                if _was_spoken_to(link):
+                    pool.check_connection(link)
+                return link
             except BaseException as error:
-                pool.putconn(raw)
+                pool.putconn(link)
                 if not isinstance(error, psycopg.OperationalError):  # Else the server restarted.
                     raise
     raise psycopg.OperationalError(
@@ -251,14 +216,14 @@ def _living_connection(pool: ConnectionPool[_Raw]) -> _Raw:
     )
 
 
-def _was_spoken_to(raw: _Raw) -> bool:
+def _was_spoken_to(link: Link) -> bool:
     """A server says nothing to an idle connection but that it is closing it."""
     with selectors.DefaultSelector() as selector:
-        selector.register(raw.fileno(), selectors.EVENT_READ)
+        selector.register(link.fileno(), selectors.EVENT_READ)
         return bool(selector.select(0))
 
 
-def _close_pool(pools: dict[int, ConnectionPool[_Raw]]) -> None:
+def _close_pool(pools: dict[int, ConnectionPool[Link]]) -> None:
     if pool := pools.get(os.getpid()):
         with suppress(RuntimeError):  # A finaliser may run in a thread of the pool's own.
             pool.close()
@@ -266,9 +231,9 @@ def _close_pool(pools: dict[int, ConnectionPool[_Raw]]) -> None:
 
 def _let_go_in_child() -> None:
     """A child's copy of a socket would keep its parent's locks alive after the parent's death."""
-    for raw in list(_connections):
+    for link in list(_connections):
         with suppress(psycopg.Error, OSError), open(os.devnull, "rb") as nothing:  # noqa: PTH123
-            os.dup2(nothing.fileno(), raw.fileno(), inheritable=False)
+            os.dup2(nothing.fileno(), link.fileno(), inheritable=False)
     _connections.clear()
 
 
@@ -276,15 +241,6 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_let_go_in_child)
 
 
-def _configure(raw: _Raw) -> None:
-    _connections.add(raw)
-    for name, value in _KEEPALIVES.items():
-        raw.execute(f"SET tcp_{name} = {value}".encode())
-    raw.execute("SET search_path = everwhen")
-    raw.execute("SET default_transaction_isolation = 'read committed'")
-    if raw.execute("SHOW synchronous_commit").fetchone() == ("off",):
-        raw.execute("SET synchronous_commit = on")
-
-
-def _lock_number(key: bytes) -> int:
-    return int.from_bytes(hashlib.sha256(b"everwhen " + key).digest()[:8], signed=True)
+def _configure(link: Link) -> None:
+    _connections.add(link)
+    link.set_up()
