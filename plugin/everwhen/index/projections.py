@@ -111,7 +111,7 @@ class Projections:
     def space(self) -> Space | None:
         """The embedder's space, unless there is none or it can't be found just now."""
         try:
-            return self.encoding.space if self.encoding else None
+            return self.encoding.space_in_time() if self.encoding else None
         except (EmbedderError, StoreError):
             return None
 

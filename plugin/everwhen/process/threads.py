@@ -1,11 +1,12 @@
-"""Share the process: async twins of blocking methods, and loops that let other threads in."""
+"""Share the process: async twins, calls that can be left behind, and loops that let others in."""
 
 import contextvars
 import functools
 import os
+import threading
 import time
 from collections.abc import Callable, Coroutine, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, ParamSpec, TypeVar
 
 _P = ParamSpec("_P")
@@ -41,6 +42,24 @@ def _twin(
 @functools.cache
 def _writers(process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(_MOST_WAITING, "everwhen-write")
+
+
+def aside(call: Callable[[], _R]) -> Future[_R]:
+    """Start a call that may never return. Unlike a pool's thread, it does not hold up the exit."""
+    outcome: Future[_R] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(call())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    context = contextvars.copy_context()
+    try:
+        threading.Thread(target=context.run, args=(run,), name="everwhen-ask", daemon=True).start()
+    except RuntimeError:  # No thread can start once the interpreter is ending.
+        run()
+    return outcome
 
 
 def politely(items: Iterable[_R]) -> Iterator[_R]:

@@ -4,10 +4,14 @@ import logging
 import threading
 import time
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
+from concurrent.futures import wait
+from functools import partial
 from typing import NamedTuple
 
 from everwhen.index.analysis.passages import is_encoded, passages
+from everwhen.index.embedding.batching import Batcher
+from everwhen.index.embedding.deadline import Deadline
 from everwhen.index.embedding.embedders import Encoder
 from everwhen.index.embedding.encoding import QuestionEncoding, is_sound
 from everwhen.index.embedding.local_embedder import Seen
@@ -21,10 +25,9 @@ from everwhen.log.event_log import EventLog, ScopeRows, expiry_of
 from everwhen.log.payloads import decode
 from everwhen.model.errors import EmbedderError, StoreError
 from everwhen.model.events import Event
+from everwhen.process.threads import aside
 
 EVENTS_A_STEP = 128
-_TEXTS_A_CALL = 96
-_FAILURES_BEFORE_SINGLES = 2
 SECONDS_BETWEEN_FETCHES = 600
 _SECONDS_FOR_A_TURN = 0.25
 
@@ -52,15 +55,24 @@ class EncodingJob(Job):
         self._unavailable_until = 0.0
         self._warned = False
         self._wants_model = False
-        self._failures = 0
+        self._batcher = Batcher(encoder, lambda: self.stopped)
+        self._deadline = Deadline(encoder.name)
+        # By scope, what a failed step had been given, so that it is not paid for twice.
+        self._unsaved: dict[int, dict[bytes, bytes]] = {}
         self._turn = threading.Lock()
 
     @property
     def space(self) -> Space:
         """Where this embedder's vectors are kept."""
         if self._space is None:
-            self._space = find_space(self._log.database, self.encoder, self._everything)
+            self._space = self._find_space()
         return self._space
+
+    def space_in_time(self) -> Space:
+        """As `space`, for a caller who would rather have an error than wait for the embedder."""
+        if self._space is None and not self.encoder.local:
+            return self._deadline.call(lambda: self.space)
+        return self.space
 
     @property
     def projection(self) -> str:
@@ -82,22 +94,20 @@ class EncodingJob(Job):
         return {} if self.resting else super().behind()
 
     def question(self, text: str) -> QuestionEncoding | None:
-        """A question's encoding, or None if that would fail or would wait for a download."""
+        """A question's encoding, or None if that would fail or keep the caller waiting."""
         if self.resting:
             return None
         if self.encoder.needs_download():
             self._wants_model = True
             return None
         try:
-            encoded = self.encoder.question(text)
-            if len(encoded.vector) != self.space.dimensions:
-                raise self._changed_length()
+            ask = partial(self._question, text)
+            return ask() if self.encoder.local else self._deadline.call(ask)
         except EmbedderError as error:
             self._carry_on_without(error)
             return None
         except StoreError:  # A new space can't be saved on a full disk. Words still can be read.
             return None
-        return encoded
 
     def step(self, scope_id: int, head: int, hurried: bool = False) -> bool | None:
         # The lease alone would do, but polling for it takes a core away from the encoder.
@@ -105,7 +115,6 @@ class EncodingJob(Job):
         try:
             return self.resting or super().step(scope_id, head, hurried)
         except EmbedderError as error:
-            self._failures += 1
             if not self.encoder.local:
                 raise
             self._carry_on_without(error)
@@ -129,9 +138,14 @@ class EncodingJob(Job):
             self._texts(events),
             self.passenger and self.passenger(events, after, through),
         )
-        made = self._encode(wanted, known, passenger.seen if passenger else None)
+        known |= self._unsaved.pop(scope.id, {})
+        try:
+            made = self._encode(wanted, known, passenger.seen if passenger else None)
+        except EmbedderError:
+            if known:
+                self._unsaved[scope.id] = known
+            raise
         save_too = passenger.finish() if passenger else lambda _: None
-        self._failures = 0
 
         def save(rows: ScopeRows) -> None:
             linked = [(one, shared.get((one.seq, one.digest))) for one in made]
@@ -184,34 +198,31 @@ class EncodingJob(Job):
     ) -> list[StoredEncoding]:
         digests = {text: text_digest(self.encoder.name, text) for text in wanted.values()}
         missing = [text for text, digest in digests.items() if digest not in known]
-        for start in range(0, len(missing), _TEXTS_A_CALL):
-            if self.stopped:
-                raise StoreError("The memory was closed while it was encoding.")
-            for text, body in self._call(missing[start : start + _TEXTS_A_CALL], seen).items():
-                if not is_sound(body, self.space.dimensions):
-                    raise self._changed_length()
-                known[digests[text]] = body
+        for text, body in self._batcher.encode(missing, seen):
+            if not is_sound(body, self.space.dimensions):
+                raise self._changed_length()
+            known[digests[text]] = body
         return [
             StoredEncoding(*place, digests[text] + _checksum(made), made)
             for place, text in wanted.items()
             if (made := known.get(digests[text]))
         ]
 
-    def _call(self, texts: Sequence[str], seen: Seen | None) -> dict[str, bytes]:
-        if self._failures < _FAILURES_BEFORE_SINGLES:
-            return dict(zip(texts, self.encoder.encode(texts, seen), strict=True))
-        # One text that the embedder always refuses must not hold up all that come after it.
-        made = {}
-        for text in texts:
-            try:
-                [made[text]] = self.encoder.encode([text])
-            except EmbedderError:
-                self.encoder.encode(["Does the embedder work at all?"])
-                try:
-                    [made[text]] = self.encoder.encode([text])
-                except EmbedderError as error:
-                    _logger.warning("One text is left to the word index until rebuild(). %s", error)
-        return made
+    def _question(self, text: str) -> QuestionEncoding:
+        encoded = self.encoder.question(text)
+        if len(encoded.vector) != self.space.dimensions:
+            raise self._changed_length()
+        return encoded
+
+    def _find_space(self) -> Space:
+        find = partial(find_space, self._log.database, self.encoder, self._everything)
+        if self.encoder.local:
+            return find()
+        # The caller may hold a lock that close() needs, so it must be able to leave.
+        found = aside(partial(self._batcher.patiently, find))
+        while not wait([found], _SECONDS_FOR_A_TURN).done:
+            self._batcher.check_open()
+        return found.result()
 
     def _carry_on_without(self, error: EmbedderError) -> None:
         if self.encoder.local:
