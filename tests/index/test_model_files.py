@@ -99,6 +99,58 @@ with Memory(sys.argv[1]) as memory:
     assert b"model_quantized.onnx" in shown and b"100%" in shown
 
 
+FIRST_RECALL = f"""
+import sys
+from everwhen import Memory
+with Memory(sys.argv[1]) as memory:
+    memory.add({DOG!r})
+    if sys.argv[2:]:
+        memory.flush()
+    print(memory.recall("dog")[0].text)
+"""
+
+
+@pytest.fixture
+def nowhere(tmp_path):
+    """A folder that can't be made, not even by root."""
+    (tmp_path / "a file").touch()
+    return str(tmp_path / "a file" / "cache")
+
+
+@posix_only
+def test_with_a_read_only_cache_the_hubs_copy_serves_at_once_and_offline(hub, nowhere, tmp_path):
+    hub |= {"HF_HOME": str(tmp_path / "image"), "HF_HUB_DISABLE_PROGRESS_BARS": "1"}
+    run_script("import everwhen; everwhen.LocalEmbedder().fetch()", env=hub)
+    container = hub | {"HOME": nowhere, "XDG_CACHE_HOME": nowhere, "HF_HUB_OFFLINE": "1"}
+
+    assert run_script(FIRST_RECALL, tmp_path / "store", env=container).strip() == DOG
+
+
+@posix_only
+@pytest.mark.parametrize("read_only", [["HF_HOME"], ["HOME", "XDG_CACHE_HOME"]], ids=str)
+def test_the_model_is_downloaded_past_a_read_only_cache(hub, nowhere, tmp_path, read_only):
+    (scratch := tmp_path / "tmp").mkdir()
+    hub |= {"TMPDIR": str(scratch), "HF_HUB_DISABLE_PROGRESS_BARS": "1"}
+    hub |= dict.fromkeys(read_only, nowhere)
+
+    assert run_script(FIRST_RECALL, tmp_path / "store", "flush", env=hub).strip() == DOG
+    assert not [*scratch.rglob("*.onnx"), *tmp_path.rglob("*.partial")]
+
+
+@posix_only
+def test_a_user_with_no_home_gets_the_model_too(hub):
+    script = """
+import pwd, everwhen
+pwd.getpwuid = {}.__getitem__
+print(len(everwhen.LocalEmbedder().embed(["hello"])[0]))
+"""
+    homeless = {name: hub[name] for name in hub.keys() - {"HOME", "XDG_CACHE_HOME"}}
+
+    shown = run_script(script, env=homeless | {"HF_HUB_DISABLE_PROGRESS_BARS": "1"})
+
+    assert shown.strip() == "384"
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="counts threads in /proc")
 def test_the_model_starts_no_telemetry_thread(model):
     script = """

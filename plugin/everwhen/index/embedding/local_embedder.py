@@ -11,6 +11,7 @@ from everwhen.index.embedding.encoding import QuestionEncoding, vector_of
 from everwhen.index.embedding.minilm import MOST_WINDOWS, MiniLM, Passes, Tokens
 from everwhen.index.embedding.output_cache import OutputCache, text_digest
 from everwhen.model.errors import EmbedderError
+from everwhen.process.cpus import usable_cpus
 from everwhen.process.forks import unforked
 
 Seen = Callable[[str, Passes], None]
@@ -118,7 +119,7 @@ class LocalEmbedder:
         longest_first = sorted(
             dict.fromkeys(texts), key=len, reverse=True
         )  # So that all end together.
-        threads = min(len(texts), os.cpu_count() or 1, _MOST_THREADS)
+        threads = min(len(texts), usable_cpus(), _MOST_THREADS) if len(texts) > 1 else 1
         if threads < 2 or not threading.main_thread().is_alive():  # Pools refuse work at exit.
             yield from map(read, longest_first)
             return
@@ -127,7 +128,7 @@ class LocalEmbedder:
             yield from pool.map(read, longest_first)
 
     def _folder(self) -> Path:
-        return model_files.chosen_folder(self._model_dir) or model_files.default_folder()
+        return model_files.chosen_folder(self._model_dir) or model_files.cached_folder()
 
     def _needs_download(self) -> bool:
         if model_files.chosen_folder(self._model_dir):
@@ -141,13 +142,20 @@ class LocalEmbedder:
             return _models[folder]
         with _loading:
             if folder not in _models:
-                if model_files.chosen_folder(self._model_dir):
-                    model_files.check(folder)
-                else:
-                    model_files.fetch(folder)
-                try:
-                    with unforked:
-                        _models[folder] = MiniLM(folder)
-                except Exception as error:  # ONNX Runtime's errors share no base class.
-                    raise EmbedderError(f"The model in {folder} won't load: {error}") from error
+                _models[folder] = self._load(folder)
         return _models[folder]
+
+    def _load(self, folder: Path) -> MiniLM:
+        if model_files.chosen_folder(self._model_dir):
+            model_files.check(folder)
+            return _open(folder)
+        with model_files.fetched(folder) as filled:
+            return _open(filled)
+
+
+def _open(folder: Path) -> MiniLM:
+    try:
+        with unforked:
+            return MiniLM(folder)
+    except Exception as error:  # ONNX Runtime's errors share no base class.
+        raise EmbedderError(f"The model in {folder} won't load: {error}") from error

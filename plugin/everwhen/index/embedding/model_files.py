@@ -1,8 +1,12 @@
 """Find the default encoder's files on disk, or fetch them, and check their hashes."""
 
+import functools
 import hashlib
 import os
 import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from everwhen.model.errors import EmbedderError
@@ -29,12 +33,22 @@ def default_folder() -> Path:
     with unforked:
         from platformdirs import user_cache_path
 
-    return user_cache_path("everwhen") / "models" / REVISION
+    try:
+        return user_cache_path("everwhen") / "models" / REVISION
+    except RuntimeError:  # A container's user may have no home. Nothing can be kept under this.
+        return Path(os.devnull, "models")
+
+
+def cached_folder() -> Path:
+    """The default folder; or if the model can't be put there, the hub client's copy of it."""
+    return _or_the_hubs_copy(default_folder())
 
 
 def is_complete(folder: Path) -> bool:
     """Whether every file of the model is in `folder`."""
-    return all((folder / name).is_file() for name in SHA256)
+    with suppress(OSError):  # It may be within a folder that this user can't enter.
+        return all((folder / name).is_file() for name in SHA256)
+    return False
 
 
 def check(folder: Path) -> None:
@@ -68,23 +82,63 @@ def fetch(folder: Path) -> Path:
     return folder
 
 
+@contextmanager
+def fetched(folder: Path) -> Iterator[Path]:
+    """As `fetch`, but into a passing folder if this one lacks the model and is read-only."""
+    with ExitStack() as cleanup:
+        if not is_writable(folder) and not all(_is_pinned(folder, name) for name in SHA256):
+            with suppress(OSError):  # With nowhere to write, `fetch` says what to do.
+                folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
+        yield fetch(folder)
+
+
+def is_writable(path: Path) -> bool:
+    """Whether this process could write in a folder, once it had made it."""
+    for place in (path, *path.parents):
+        with suppress(OSError):
+            if place.exists():
+                return place.is_dir() and os.access(place, os.W_OK | os.X_OK)
+    return False
+
+
+@functools.cache
+def _or_the_hubs_copy(folder: Path) -> Path:
+    if is_complete(folder) or is_writable(folder):
+        return folder
+    with unforked:
+        from huggingface_hub import try_to_load_from_cache
+
+    with suppress(OSError):
+        tokenizer = try_to_load_from_cache(REPOSITORY, TOKENIZER, revision=REVISION)
+        if isinstance(tokenizer, str) and is_complete(copy := Path(tokenizer).parent):
+            return copy
+    return folder
+
+
 def _download(folder: Path, name: str, afresh: bool) -> None:
     with unforked:
-        from huggingface_hub import hf_hub_download
+        from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
 
-    source = hf_hub_download(
-        REPOSITORY,
-        name,
-        revision=REVISION,
-        force_download=afresh,
-        token=False,
-        headers={"user-agent": "everwhen"},  # The client's own describes the user's installation.
-    )
+    source: object = None
+    with suppress(OSError):
+        source = None if afresh else try_to_load_from_cache(REPOSITORY, name, revision=REVISION)
+    hubs_cache = Path(constants.HF_HUB_CACHE)  # With no home, it begins with a bare "~".
+    can_keep = hubs_cache.is_absolute() and is_writable(hubs_cache)
     target = folder / name
     target.parent.mkdir(parents=True, exist_ok=True)
-    partial = target.with_name(f"{target.name}.{os.getpid()}.partial")
-    shutil.copyfile(source, partial)
-    partial.replace(target)
+    with tempfile.TemporaryDirectory(".partial", dir=folder) as scratch:
+        if not isinstance(source, str):
+            source = hf_hub_download(
+                REPOSITORY,
+                name,
+                revision=REVISION,
+                cache_dir=None if can_keep else scratch,
+                force_download=afresh,
+                token=False,
+                # The client's own describes the user's installation.
+                headers={"user-agent": "everwhen"},
+            )
+        Path(shutil.copyfile(str(source), Path(scratch, "whole"))).replace(target)
 
 
 def _is_pinned(folder: Path, name: str) -> bool:
