@@ -66,10 +66,13 @@ def own_postgres():
 def pgbouncer(postgres):
     """Starts a PgBouncer in front of `postgres`, and returns the URL that leads through it."""
     program = shutil.which("pgbouncer") or shutil.which("pgbouncer", path="/usr/sbin")
-    if program is None:
-        _missing("needs pgbouncer; .ci/run installs it")
     with ExitStack() as running:
-        yield lambda **settings: running.enter_context(_pooling(program, postgres, settings))
+
+        def start(**settings):
+            found = program or _missing("needs pgbouncer; .ci/run installs it")
+            return running.enter_context(_pooling(found, postgres, settings))
+
+        yield start
 
 
 @contextmanager

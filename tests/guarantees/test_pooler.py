@@ -5,9 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from everwhen import Memory, StoreError
-from tests.doubles import WordEmbedder
 from tests.guarantees.inspection import sql, texts, turns
-from tests.guarantees.processes import Child, start_together, together, wait_until
+from tests.guarantees.processes import Child, wait_until
 
 psycopg = pytest.importorskip("psycopg")
 
@@ -77,25 +76,6 @@ def test_writers_take_turns_whatever_the_databases_defaults(postgres, pgbouncer)
     assert sorted(numbers) == list(range(1, 81))
     with Memory(url, embedder=None) as memory, memory._store.log.database.write() as db:
         assert db.rows("SHOW synchronous_commit") == [("on",)]
-
-
-def help_encode(pipe, url):
-    embedder = WordEmbedder()
-    start_together(pipe)
-    with Memory(url, embedder=embedder) as memory:
-        memory.flush()
-    return [text for text in embedder.seen if text.startswith("entry")]
-
-
-def test_workers_behind_a_pooler_encode_each_text_once(postgres, pgbouncer):
-    written = [f"entry {number}" for number in range(600)]
-    with Memory(postgres, embedder=None) as memory:
-        for scope in range(3):
-            memory.scoped(str(scope)).add_messages(turns(*written[scope::3]))
-
-    shares = together(help_encode, [(pgbouncer(default_pool_size=2),)] * 3)
-
-    assert sorted(text for share in shares for text in share) == sorted(written)
 
 
 def test_a_pooled_and_a_direct_worker_give_way_to_each_other(postgres, pgbouncer):

@@ -52,13 +52,15 @@ def help_encode(pipe, url, chroma_url):
     return [text for text in embedder.seen if text.startswith("entry")]
 
 
-def test_workers_share_encoding_instead_of_repeating_it(postgres, chroma_url):
+@pytest.mark.parametrize("pooled", [False, True], ids=["direct", "through PgBouncer"])
+def test_workers_share_encoding_instead_of_repeating_it(postgres, chroma_url, pgbouncer, pooled):
+    url = pgbouncer(default_pool_size=2) if pooled else postgres
     written = [f"entry {number}" for number in range(900)]
     with Memory(postgres, embedder=None) as memory:
         for scope in range(6):
             memory.scoped(str(scope)).add_messages(turns(*written[scope::6]))
 
-    shares = together(help_encode, [(postgres, chroma_url)] * 3)
+    shares = together(help_encode, [(url, chroma_url)] * 3)
 
     assert sorted(itertools.chain(*shares)) == sorted(written)
     assert in_chroma(postgres, chroma_url) == encoded(postgres)

@@ -35,7 +35,7 @@ def _quota(group: Path) -> int | None:
     """A group's allowance in whole CPUs. "No limit" is `max` in version 2, and -1 in version 1."""
     for names in (("cpu.max",), ("cpu.cfs_quota_us", "cpu.cfs_period_us")):
         with suppress(OSError, ValueError):
-            words = " ".join((group / name).read_text("ascii") for name in names).split()
+            words = " ".join((group / name).read_text("utf-8") for name in names).split()
             quota, period = map(int, words)
             if quota > 0:
                 return math.ceil(quota / period)
