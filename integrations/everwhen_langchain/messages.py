@@ -1,132 +1,124 @@
-"""Choose among LangChain messages: who really said each, and which make the newest turn."""
+"""Say what a conversation's LangChain messages really are: who said each, and in which words."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from langchain_core.messages import BaseMessage, ToolCall
+from langchain_core.messages import AIMessage, BaseMessage, ChatMessage
 
-_RECALLED = re.compile(r"<memory>\n(?:(?!</?memory>).)*+</memory>", re.DOTALL)
-_TEXT = ("text", "input_text", "output_text")
-_ROLES = {
-    "human": "user",
-    "user": "user",
-    "ai": "assistant",
-    "assistant": "assistant",
-    "tool": "tool",
-    "function": "tool",
-}
+from everwhen_langchain.notices import is_notice
+from everwhen_langchain.reviews import as_run
+
+Said = BaseMessage | dict[str, Any]
+
+_ROLES = ("human", "user", "ai", "assistant", "tool", "function")
+_SHOWN = ("content", "tool_calls")
+_WORD = re.compile(r"\w(?:[\w@.+-]*\w)?")
 
 
-def role_of(message: BaseMessage) -> str | None:
-    """Whose message it is, or None for what nobody said: instructions, summaries and notices."""
-    kind = message.type.lower().removesuffix("messagechunk")
-    role = _ROLES.get(getattr(message, "role", "") if kind == "chat" else kind)
-    if role != "user":
-        return role
-    if message.additional_kwargs.get("lc_source"):
-        return None
-    # Anthropic sends a tool's result under the user's role.
-    return "tool" if answered_calls(message) and not text_of(message) else "user"
+def said_in(
+    messages: Sequence[BaseMessage], edited_calls: Mapping[str, Any] | None = None
+) -> list[Said]:
+    """The messages as a `Conversation` is to record them."""
+    return list(map(_said, as_run(messages, edited_calls or {})))
 
 
-def text_of(message: BaseMessage) -> str:
-    """The text blocks, by which a message is recalled for and recognised. It is never stored."""
-    if isinstance(message.content, str):
-        return message.content.strip()
-    texts = (block if isinstance(block, str) else _block_text(block) for block in message.content)
-    return "\n".join(filter(None, texts)).strip()
+def as_shown(state: Sequence[BaseMessage], shown: Sequence[BaseMessage]) -> list[BaseMessage]:
+    """The state's messages, with no more in them than a request lets the model see.
+
+    Middleware may have redacted or dropped any of them, and added text of its own.
+    """
+    by_id = {message.id: message for message in shown if message.id}
+    state_ids = {message.id for message in state}
+    rebuilt = [message for message in shown if message.id is None or message.id not in state_ids]
+    start = turn_start(state)
+    found = []
+    for place, message in enumerate(state):
+        seen = by_id.get(message.id or "")
+        if seen is None and place >= start:
+            seen = _likeliest(message, rebuilt)
+        if seen is message:
+            found.append(message)
+        elif seen is None or (place < start and message.text not in seen.text):
+            # An earlier turn that is cut short to save room has not been edited.
+            found.append(as_notice(message))
+        elif message.text in seen.text and message.text != seen.text:  # It was only added to.
+            found.append(message)
+        else:
+            kept = {name: value for name, value in vars(seen).items() if name in _SHOWN}
+            found.append(message.model_copy(update=kept))
+    return found
 
 
-def calls_of(message: BaseMessage) -> list[ToolCall]:
-    """The tool calls that a message makes."""
-    calls: list[ToolCall] = vars(message).get("tool_calls", [])
-    return calls
+def hidden_words(state: Sequence[BaseMessage], shown: Sequence[BaseMessage]) -> set[str]:
+    """The user's words that middleware took out of their messages, in this turn or before."""
+    ids, same = {message.id for message in shown}, set(map(id, shown))
+    changed = (
+        message
+        for message in state
+        if message.type == "human" and id(message) not in same
+        if message.id in ids or None in ids
+    )
+    words = {word for message in changed for word in _words(message)}
+    return words and words.difference(*map(_words, shown))
 
 
-def answered_calls(message: BaseMessage) -> list[str]:
-    """The ids of the calls whose results a message holds."""
-    if own := vars(message).get("tool_call_id"):
-        return [own]
-    blocks = () if isinstance(message.content, str) else message.content
-    return [b["tool_use_id"] for b in blocks if isinstance(b, dict) and "tool_use_id" in b]
+def without_words(message: BaseMessage, hidden: set[str], reply: BaseMessage | None) -> BaseMessage:
+    """A message less the hidden words that were put back into it after the model's `reply`."""
+    returned = hidden - _words(reply) if reply else hidden
+    if not returned or not returned & _words(message):
+        return message
+    text = _WORD.sub(lambda word: "[hidden]" if word[0] in returned else word[0], message.text)
+    return message.model_copy(update={"content": text})
 
 
-def from_user(messages: Sequence[BaseMessage]) -> list[BaseMessage]:
-    """The messages that the user wrote."""
-    return [message for message in messages if role_of(message) == "user"]
+def as_notice(message: BaseMessage) -> BaseMessage:
+    """A copy that keeps its place in the conversation, and is not recorded."""
+    return message.model_copy(update={"response_metadata": {"everwhen": {"notice": True}}})
 
 
 def turn_start(messages: Sequence[BaseMessage]) -> int:
-    """The index of the newest turn: the user's latest messages, and all that followed them."""
-    start = next((i for i in reversed(range(len(messages))) if _opens_turn(messages, i)), 0)
-    while start and role_of(messages[start - 1]) in ("user", None):
+    """Where the user's latest messages start."""
+    start = len(messages)
+    while start and messages[start - 1].type != "human":
+        start -= 1
+    while start and messages[start - 1].type in ("human", "system"):
         start -= 1
     return start
 
 
-def recordable(messages: Sequence[BaseMessage], ignored: Collection[str] = ()) -> list[BaseMessage]:
-    """What was said, less recalled text and the calls and results of the `ignored` tools."""
-    kept = []
-    called: dict[str | None, str] = {}
-    for given in messages:
-        called |= {call["id"]: call["name"] for call in calls_of(given)}
-        if (role := role_of(given)) is None:
-            continue
-        message = given
-        if given.type in ("tool", "function"):
-            name = called.get(vars(given).get("tool_call_id"), given.name)
-            if name in ignored:
-                continue
-            message = given if name == given.name else given.model_copy(update={"name": name})
-        elif ignored:
-            message = _without_tools(given, ignored, called)
-        if role != "user" and "</memory>" in str(message.content):
-            # A model or a tool may repeat recalled text, and that copy would outlive a `forget`.
-            message = message.model_copy(update={"content": _without_recalled(message.content)})
-        kept.append(message)
-    return kept
+def waits_for_tools(message: BaseMessage) -> bool:
+    """Whether a reply calls a tool."""
+    return isinstance(message, AIMessage) and bool(message.tool_calls)
 
 
-def _opens_turn(messages: Sequence[BaseMessage], index: int) -> bool:
-    role = role_of(messages[index])
-    if role == "user":
-        return True
-    # A notice, such as "the background task finished", opens a turn only after an answer.
-    if index == 0 or role or messages[index].type != "human":
-        return False
-    return role_of(messages[index - 1]) == "assistant" and not calls_of(messages[index - 1])
+def _said(message: BaseMessage) -> Said:
+    extras = dict(message.additional_kwargs)
+    source = extras.pop("lc_source", None)
+    is_stranger = isinstance(message, ChatMessage) and message.role not in _ROLES
+    if source == "summarization" or is_stranger:
+        return {"role": "system", "content": ""}
+    # A reviewer's answer to a call has a source too, and is that call's result.
+    is_unspoken = is_notice(message) or (source is not None and message.type != "tool")
+    if source is None and not is_unspoken:
+        return message
+    return {**vars(message), "additional_kwargs": extras, "notice": is_unspoken}
 
 
-def _without_tools(
-    message: BaseMessage, ignored: Collection[str], called: dict[str | None, str]
-) -> BaseMessage:
-    def is_kept(part: Any) -> bool:
-        if not isinstance(part, dict):
-            return True
-        return (part.get("name") or called.get(part.get("tool_use_id", ""))) not in ignored
+def _likeliest(message: BaseMessage, rebuilt: Sequence[BaseMessage]) -> BaseMessage | None:
+    """Of messages that middleware made anew, without their ids, the one that stands for this."""
+    marks = _marks(message)
+    alike = [one for one in reversed(rebuilt) if one.type == message.type and marks & _marks(one)]
+    return max(
+        alike, key=lambda one: len(marks & _marks(one)) / len(marks | _marks(one)), default=None
+    )
 
+
+def _marks(message: BaseMessage) -> set[str]:
     fields = vars(message)
-    lists = (name for name in ("content", "tool_calls", "invalid_tool_calls") if name in fields)
-    changed: dict[str, Any] = {
-        name: list(filter(is_kept, fields[name]))
-        for name in lists
-        if isinstance(fields[name], list) and not all(map(is_kept, fields[name]))
-    }
-    # A provider's own copy of the calls is in additional_kwargs.
-    return message.model_copy(update={**changed, "additional_kwargs": {}}) if changed else message
+    calls = [call["id"] for call in fields.get("tool_calls", ())] or [fields.get("tool_call_id")]
+    return set(filter(None, calls)) or _words(message)
 
 
-def _without_recalled(content: Any) -> Any:
-    if isinstance(content, str):
-        return _RECALLED.sub("", content)
-    if isinstance(content, list):
-        return list(map(_without_recalled, content))
-    if isinstance(content, dict):
-        return {name: _without_recalled(value) for name, value in content.items()}
-    return content
-
-
-def _block_text(block: dict[Any, Any]) -> str:
-    text = block.get("text")
-    return text if block.get("type") in _TEXT and isinstance(text, str) else ""
+def _words(message: BaseMessage) -> set[str]:
+    return set(_WORD.findall(message.text))

@@ -3,28 +3,29 @@
 import asyncio
 import logging
 import re
-from collections.abc import Awaitable, Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Collection, Hashable, Iterator, Sequence
 from contextlib import contextmanager
-from datetime import UTC, datetime
-from typing import Any, NamedTuple, cast, get_args
+from functools import partial
+from typing import Any, Literal, NamedTuple
 
 from langchain.agents.middleware import AgentMiddleware, AgentState, ModelRequest, ModelResponse
 from langchain_core.callbacks import adispatch_custom_event, dispatch_custom_event
 from langchain_core.language_models import LanguageModelInput
-from langchain_core.messages import AIMessage, BaseMessage, SystemMessage, convert_to_messages
+from langchain_core.messages import AIMessage, BaseMessage, convert_to_messages
 from langchain_core.runnables import RunnableConfig
 from langgraph.runtime import Runtime
 
-from everwhen import InvalidArgumentError, Memory
-from everwhen_langchain.arguments import checked_count, checked_names
+from everwhen import Conversation, InvalidArgumentError, Memory, Prompt
+from everwhen_langchain import notices, pii
 from everwhen_langchain.caching import CacheableRequest
-from everwhen_langchain.messages import calls_of
-from everwhen_langchain.prompt import DATE_TOKENS, Placement, with_memories, without_memories
-from everwhen_langchain.recalling import Calendar, Recollection, request_of
-from everwhen_langchain.recording import Recording
+from everwhen_langchain.history import history_of
+from everwhen_langchain.messages import as_shown, hidden_words, said_in, waits_for_tools
+from everwhen_langchain.reviews import EDITED_CALLS
 from everwhen_langchain.runs import AlsoRead, Run, RunScope, checked_also_read
-from everwhen_langchain.tools import memory_tool_names
+from everwhen_langchain.tools import namesakes
 from everwhen_langchain.turns import OpenTurns, Turn, turn_key
+
+Placement = Literal["message", "system"]
 
 _EVENT = "everwhen_recall"
 
@@ -32,9 +33,13 @@ _log = logging.getLogger("everwhen.langchain")
 
 
 class _Prepared(NamedTuple):
-    prompt: list[BaseMessage]
-    recollection: Recollection
-    is_news: bool  # Whether there are callbacks that have yet to hear of it.
+    prompt: Prompt
+    turn: Turn
+    news: dict[str, Any] | None  # For callbacks that have yet to hear of this recall.
+
+    @property
+    def messages(self) -> list[BaseMessage]:
+        return convert_to_messages(self.prompt.messages)
 
 
 class EverwhenMiddleware(AgentMiddleware[AgentState[Any], Any, Any]):
@@ -66,22 +71,19 @@ class EverwhenMiddleware(AgentMiddleware[AgentState[Any], Any, Any]):
         profile: bool | float = True,
         placement: Placement = "message",
     ) -> None:
-        if not isinstance(profile, int | float) or not 0 <= profile <= 1:
-            raise InvalidArgumentError(
-                f"profile must be True, False or a share from 0 to 1, not {profile!r:.80}."
-            )
-        if placement not in get_args(Placement):
-            raise InvalidArgumentError(
-                f'placement must be "message" or "system", not {placement!r:.80}.'
-            )
         self._scope = RunScope(memory, scope_key)
-        self._budget = checked_count(budget, "budget", least=1)
         self._also_read = checked_also_read(also_read)
-        self._ignore_tools = set(checked_names(ignore_tools, "ignore_tools"))
-        self._profile, self._placement = profile, placement
+        self._conversation = partial(
+            Conversation,
+            budget=budget,
+            profile=profile,
+            placement=placement,
+            ignore_tools=ignore_tools,
+        )
+        self._conversation(memory.scoped(memory.scope))  # A bad argument is refused here.
+        self._placement = placement
         self._label = re.sub(r"\W", "_", scope_key or memory.scope)
         self._turns = OpenTurns()
-        self._calendar = Calendar(memory)
 
     @property
     def name(self) -> str:
@@ -92,28 +94,24 @@ class EverwhenMiddleware(AgentMiddleware[AgentState[Any], Any, Any]):
         self, messages: LanguageModelInput, config: RunnableConfig | None = None
     ) -> list[BaseMessage]:
         """The prompt for a model: these messages with what is remembered. The turn is recorded."""
-        window, run = _as_messages(messages), Run(config=config)
-        return _announced(self._prepare(run, window, window, ()), run).prompt
+        return _announced(self._prepare(Run(config=config), _as_messages(messages))).messages
 
     async def arecall(
         self, messages: LanguageModelInput, config: RunnableConfig | None = None
     ) -> list[BaseMessage]:
         """As `recall`, off the event loop."""
         window, run = _as_messages(messages), Run(config=config)
-        prepared = await asyncio.to_thread(self._prepare, run, window, window, ())
-        return (await _aannounced(prepared, run)).prompt
+        return (await _aannounced(await asyncio.to_thread(self._prepare, run, window))).messages
 
     def record(self, messages: LanguageModelInput, config: RunnableConfig | None = None) -> None:
         """Record what is new in the newest turn. A reply at its end is given the citations."""
-        window, run = _as_messages(messages), Run(config=config)
-        memory = self._scope.memory(run)
-        key = turn_key(memory.scope, run, window)
+        window = _as_messages(messages)
+        key, turn = self._take_turn(Run(config=config), window, is_agent=False)
         with _reporting_failure():
-            turn = self._turns.take(key) or Turn(Recording(memory, run, window))
-            turn.recording.write(window, self._ignore_tools | turn.memory_tools)
-        if turn.recollection:
-            _cite(window[-1:], turn.recollection)
-        if window and calls_of(window[-1]):
+            turn.conversation.record(said_in(window))
+        if turn.context is not None:
+            notices.stamp(window[-1:], turn.citations, has_failed=False)
+        if window and waits_for_tools(window[-1]):
             self._turns.keep(key, turn)
 
     async def arecord(
@@ -129,10 +127,10 @@ class EverwhenMiddleware(AgentMiddleware[AgentState[Any], Any, Any]):
     ) -> ModelResponse[Any]:
         """Record the turn so far, after PII is removed and before the model can fail."""
         run = Run(request.runtime.context)
-        prepared = _announced(self._prepare_request(run, request), run)
-        response = handler(_with_prompt(request, prepared))
-        _cite(response.result, prepared.recollection)
-        return response
+        prepared = _announced(self._prepare(run, request.state["messages"], request))
+        with notices.watching() as attempts:
+            response = handler(self._request(request, prepared))
+        return _noted(response, prepared.turn, attempts)
 
     async def awrap_model_call(
         self,
@@ -141,84 +139,86 @@ class EverwhenMiddleware(AgentMiddleware[AgentState[Any], Any, Any]):
     ) -> ModelResponse[Any]:
         """As `wrap_model_call`, off the event loop."""
         run = Run(request.runtime.context)
-        prepared = await asyncio.to_thread(self._prepare_request, run, request)
-        response = await handler(_with_prompt(request, await _aannounced(prepared, run)))
-        _cite(response.result, prepared.recollection)
-        return response
+        prepared = await asyncio.to_thread(self._prepare, run, request.state["messages"], request)
+        await _aannounced(prepared)
+        with notices.watching() as attempts:
+            response = await handler(self._request(request, prepared))
+        return _noted(response, prepared.turn, attempts)
 
     def after_agent(self, state: AgentState[Any], runtime: Runtime[Any]) -> None:
         """Record the answer, as other middleware has left it."""
-        self._finish(Run(runtime.context), state["messages"])
+        self._finish(Run(runtime.context), state)
 
     async def aafter_agent(self, state: AgentState[Any], runtime: Runtime[Any]) -> None:
         """As `after_agent`, off the event loop."""
-        await asyncio.to_thread(self._finish, Run(runtime.context), state["messages"])
+        await asyncio.to_thread(self._finish, Run(runtime.context), state)
 
-    def _prepare_request(self, run: Run, request: ModelRequest[Any]) -> _Prepared:
-        # The state holds what was said; the request may hold another middleware's additions.
-        system = [request.system_message] if request.system_message else []
-        prompt = [*system, *request.messages]
-        return self._prepare(run, request.state["messages"], prompt, request.tools)
+    def _take_turn(
+        self,
+        run: Run,
+        window: Sequence[BaseMessage],
+        *,
+        is_agent: bool,
+        tools: Sequence[object] = (),
+    ) -> tuple[Hashable, Turn]:
+        memory = self._scope.memory(run)
+        key = turn_key(memory.scope, run, window)
+        if held := self._turns.take(key):
+            held.run = run
+            return key, held
+        turn = Turn(run)
+        turn.conversation = self._conversation(
+            memory,
+            session=run.session,
+            also_read=lambda: turn.run.shared(self._also_read),
+            keep_tools=namesakes(tools),
+            now=lambda: turn.run.now,
+            history=history_of(memory, run, window, is_agent=is_agent),
+            delegated=run.is_delegated,
+        )
+        return key, turn
 
     def _prepare(
-        self,
-        run: Run,
-        window: Sequence[BaseMessage],
-        prompt: Sequence[BaseMessage],
-        tools: Iterable[object],
+        self, run: Run, window: Sequence[BaseMessage], request: ModelRequest[Any] | None = None
     ) -> _Prepared:
-        memory, shared = self._scope.memory(run), run.shared(self._also_read)
-        key = turn_key(memory.scope, run, window)
+        tools = request.tools if request else ()
+        key, turn = self._take_turn(run, window, is_agent=request is not None, tools=tools)
+        messages, edited = list(window), None
+        turn.shown, turn.reply = window, None
+        if request:
+            # The state holds what was said, and the request what other middleware made of it.
+            messages = [*filter(None, [request.system_message]), *request.messages]
+            turn.shown = as_shown(window, request.messages)
+            turn.hidden = hidden_words(window, request.messages)
+            edited = _edited_calls(request.state)
         with _reporting_failure():
-            turn = self._turns.take(key) or Turn(Recording(memory, run, window))
-            turn.memory_tools = memory_tool_names(tools)
-            turn.recording.write(window, self._ignore_tools | turn.memory_tools)
-        before = found = turn.recollection
-        try:
-            if found is None or turn.shared != shared or found.cites_forgotten(memory):
-                turn.shared = shared
-                found = self._recollect(memory, run, turn, window, prompt)
-        except Exception:
-            _log.warning("Recall failed, so this turn goes on without memories.", exc_info=True)
-            found = Recollection()
-        turn.recollection = found
+            prompt = turn.conversation.prepare(
+                messages,
+                said=said_in(turn.shown, edited),
+                redact=pii.redactor(run.config, for_model=True),
+            )
+        is_new, turn.context = prompt.context is not turn.context, prompt.context
         self._turns.keep(key, turn)
-        is_in_run = getattr(run.config.get("callbacks"), "parent_run_id", None) is not None
-        prompt = turn.thinking.valid_in(with_memories(prompt, found, self._placement))
-        return _Prepared(prompt, found, is_in_run and found is not before)
+        if not is_new or getattr(run.config.get("callbacks"), "parent_run_id", None) is None:
+            return _Prepared(prompt, turn, None)
+        hits = [hit.model_dump(mode="json") for hit in prompt.context.hits]
+        news = {"citations": turn.citations, "hits": hits, "tokens": prompt.context.tokens}
+        return _Prepared(prompt, turn, news)
 
-    def _recollect(
-        self,
-        memory: Memory,
-        run: Run,
-        turn: Turn,
-        window: Sequence[BaseMessage],
-        prompt: Sequence[BaseMessage],
-    ) -> Recollection:
-        transcript, began = turn.recording.transcript, datetime.now(UTC)
-        query, previous = request_of(window, transcript, run)
-        is_dated = self._placement == "message"
-        context = memory.context(
-            query,
-            budget=max(self._budget - DATE_TOKENS * is_dated, 1),
-            now=run.now,
-            previous=previous,
-            exclude=transcript.event_ids(prompt),
-            also_read=turn.shared,
-            profile=self._profile,
-        )
-        today = self._calendar.today(run) if context and is_dated else None
-        return Recollection(context, today, began)
+    def _request(self, request: ModelRequest[Any], prepared: _Prepared) -> ModelRequest[Any]:
+        messages: list[Any] = prepared.messages
+        is_added = any(isinstance(one, dict) for one in prepared.prompt.messages[:1])
+        system = messages.pop(0) if request.system_message or is_added else None
+        request = request.override(system_message=system, messages=messages)
+        if self._placement == "system":  # The history then follows text that changes every turn.
+            return request
+        return CacheableRequest.of(request, prepared.prompt)
 
-    def _finish(self, run: Run, window: Sequence[BaseMessage]) -> None:
-        memory = self._scope.memory(run)
-        with _reporting_failure():
-            turn = self._turns.take(turn_key(memory.scope, run, window))
-            if turn is None:
-                turn = Turn(Recording(memory, run, window))
-                if turn.recording.lacks_question:  # A guardrail ended the turn before the model.
-                    return
-            turn.recording.finish(window, self._ignore_tools | turn.memory_tools)
+    def _finish(self, run: Run, state: AgentState[Any]) -> None:
+        _, turn = self._take_turn(run, state["messages"], is_agent=True)
+        if ending := turn.ending(state["messages"]):
+            with _reporting_failure():
+                turn.conversation.record(said_in(ending, _edited_calls(state)))
 
 
 def _as_messages(messages: LanguageModelInput) -> list[BaseMessage]:
@@ -227,36 +227,34 @@ def _as_messages(messages: LanguageModelInput) -> list[BaseMessage]:
             'messages must be a list such as state["messages"], a prompt value or a string, '
             f"not {type(messages).__name__}."
         )
-    given = convert_to_messages([messages] if isinstance(messages, str) else messages)
-    return list(map(without_memories, given))
+    return convert_to_messages([messages] if isinstance(messages, str) else messages)
 
 
-def _with_prompt(request: ModelRequest[Any], prepared: _Prepared) -> ModelRequest[Any]:
-    messages, system = list(prepared.prompt), None
-    if len(messages) > len(request.messages):
-        system = cast("SystemMessage", messages.pop(0))
-    return CacheableRequest.of(request).override(system_message=system, messages=messages)
+def _edited_calls(state: AgentState[Any]) -> dict[str, Any]:
+    edited = state.get(EDITED_CALLS)
+    return edited if isinstance(edited, dict) else {}
 
 
-def _announced(prepared: _Prepared, run: Run) -> _Prepared:
-    if prepared.is_news:
-        dispatch_custom_event(_EVENT, prepared.recollection.report(), config=run.config)
+def _announced(prepared: _Prepared) -> _Prepared:
+    if prepared.news:
+        dispatch_custom_event(_EVENT, prepared.news, config=prepared.turn.run.config)
     return prepared
 
 
-async def _aannounced(prepared: _Prepared, run: Run) -> _Prepared:
-    if prepared.is_news:
-        await adispatch_custom_event(_EVENT, prepared.recollection.report(), config=run.config)
+async def _aannounced(prepared: _Prepared) -> _Prepared:
+    if prepared.news:
+        await adispatch_custom_event(_EVENT, prepared.news, config=prepared.turn.run.config)
     return prepared
 
 
-def _cite(replies: Sequence[BaseMessage], recollection: Recollection) -> None:
-    """Citations and no text, since a reply is checkpointed and would outlive a `forget`."""
-    for reply in replies:
-        if isinstance(reply, AIMessage):
-            others = reply.response_metadata.get("everwhen", {}).get("citations", [])
-            citations = list(dict.fromkeys([*recollection.citations, *others]))
-            reply.response_metadata["everwhen"] = {"citations": citations}
+def _noted(
+    response: ModelResponse[Any], turn: Turn, attempts: notices.Attempts
+) -> ModelResponse[Any]:
+    notices.stamp(response.result, turn.citations, attempts.has_failed)
+    # A copy, since outer middleware may rewrite the reply in place.
+    replies = (one.model_copy(deep=True) for one in response.result if isinstance(one, AIMessage))
+    turn.reply = next(replies, None)
+    return response
 
 
 @contextmanager

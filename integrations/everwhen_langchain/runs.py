@@ -47,10 +47,14 @@ class Run(Mapping[str, Any]):
         return None if thread is None else str(thread) or None
 
     @property
+    def nodes(self) -> tuple[str, ...]:
+        """The node that is running, after those of the graphs around it. Each is "name:task"."""
+        return tuple(filter(None, str(self._configurable.get("checkpoint_ns") or "").split("|")))
+
+    @property
     def is_delegated(self) -> bool:
         """Whether a tool call started this run, so that a model wrote its input."""
-        *parents, _ = str(self._configurable.get("checkpoint_ns", "")).split("|")
-        in_tool_node = any(parent.startswith("tools:") for parent in parents)
+        in_tool_node = any(parent.startswith("tools:") for parent in self.nodes[:-1])
         return in_tool_node or "lc_tool_call_id" in self.config.get("metadata", {})
 
     @property
@@ -103,10 +107,14 @@ class RunScope:
         self._memory = checked_memory(memory)
         self._key = key
 
+    def is_named_by(self, run: Run) -> bool:
+        """Whether the run says whose it is."""
+        return self._key is not None and run.get(self._key) is not None
+
     def memory(self, run: Run) -> Memory:
         """The scope that the run names, in the run's zone. There is no fallback."""
         if self._key is None:
-            return run.in_zone(self._memory)
+            return run.in_zone(self._memory.scoped(self._memory.scope))
         name = run.get(self._key)
         if name is None:
             raise InvalidArgumentError(

@@ -29,6 +29,7 @@ from everwhen_langchain.arguments import checked_count, checked_memory
 from everwhen_langchain.catalog import Catalog, Entry, Namespace, namespace_of, session_of
 from everwhen_langchain.expiry import checked_ttl_config, expiry, is_due, renew
 from everwhen_langchain.filters import check_filter, value_matches
+from everwhen_langchain.runs import Run, RunScope
 
 _CATALOGS = 128
 _FIRST_REVISIONS = 10_000
@@ -44,6 +45,8 @@ class EverwhenStore(BaseStore):
         scope_from: Maps a namespace, or the prefix of a search, to the name of a user's scope.
             No search then spans users, and `forget_scope()` covers that user's items.
         ttl: LangGraph's `default_ttl`, in minutes, and `refresh_on_read`.
+        scope_key: The field by which a run names its user. Such a run can't use the default scope,
+            where erasing that user would miss their items. None lets every run share it.
     """
 
     supports_ttl = True
@@ -54,6 +57,7 @@ class EverwhenStore(BaseStore):
         *,
         scope_from: Callable[[Namespace], str | None] | None = None,
         ttl: TTLConfig | None = None,
+        scope_key: str | None = "user_id",
     ) -> None:
         if scope_from is not None and not callable(scope_from):
             raise InvalidArgumentError(
@@ -62,6 +66,7 @@ class EverwhenStore(BaseStore):
             )
         self._memory = checked_memory(memory)
         self._scope_from = scope_from
+        self._run_scope = RunScope(memory, scope_key)
         self.ttl_config = checked_ttl_config(ttl)
         self._catalog_of: Callable[[str], Catalog] = lru_cache(_CATALOGS)(lambda scope: Catalog())
         self._first_of: Callable[[str, str, str], dict[str, datetime]] = lru_cache(
@@ -143,6 +148,12 @@ class EverwhenStore(BaseStore):
 
     def _memory_for(self, namespace: Namespace) -> Memory:
         if self._scope_from is None:
+            if self._memory.scope == "default" and self._run_scope.is_named_by(Run()):
+                raise InvalidArgumentError(
+                    "This run names a user, and the store would keep their items in the default "
+                    "scope, which forget_scope() on that user does not erase. Pass scope_from, "
+                    "such as lambda namespace: namespace[1], or scope_key=None to share one scope."
+                )
             return self._memory
         try:
             name = self._scope_from(namespace)

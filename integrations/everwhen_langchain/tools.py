@@ -11,6 +11,7 @@ from langchain_core.tools import (
 )
 
 from everwhen import InvalidArgumentError, Memory, MemoryTools
+from everwhen_langchain import pii
 from everwhen_langchain.runs import AlsoRead, Run, RunScope, checked_also_read
 
 _NAMES = (
@@ -25,6 +26,8 @@ _NAMES = (
     "upcoming",
     "sessions",
 )
+# The arguments that a tool stores.
+_SAVED = {"remember": ["text"], "add_instruction": ["text"], "set_fact": ["subject", "value"]}
 _MARK = "everwhen"
 
 
@@ -51,10 +54,14 @@ def memory_tools(
             run = Run()  # A ToolRuntime parameter would break the tool's JSON schema.
             # Outside the try: a missing user is the caller's mistake, not the model's to correct.
             tools = MemoryTools(scope.memory(run), also_read=run.shared(shared), now=run.now)
+            redact = pii.redactor(run.config, for_model=False)
+            for saved in arguments.keys() & _SAVED.get(name, ()):
+                arguments[saved] = redact(str(arguments[saved]))
             try:
-                return str(getattr(tools, name)(**arguments))
+                result = str(getattr(tools, name)(**arguments))
             except InvalidArgumentError as error:
                 raise ToolException(str(error)) from error
+            return pii.redactor(run.config, for_model=True)(result)
 
         method = getattr(MemoryTools(memory), name)
         return StructuredTool(
@@ -69,10 +76,7 @@ def memory_tools(
     return [tool(name) for name in _NAMES if allow_forget or name != "forget"]
 
 
-def memory_tool_names(offered: Iterable[object] = ()) -> set[str]:
-    """The names that stand for memory tools, less any that the agent gave to a tool of its own."""
-    return set(_NAMES) - {
-        tool.name
-        for tool in offered
-        if isinstance(tool, BaseTool) and _MARK not in (tool.metadata or {})
-    }
+def namesakes(offered: Iterable[object]) -> set[str]:
+    """The names of memory tools that an agent has given to tools of its own."""
+    own = (tool for tool in offered if isinstance(tool, BaseTool))
+    return {tool.name for tool in own if _MARK not in (tool.metadata or {})} & set(_NAMES)

@@ -1,11 +1,10 @@
 """Take the memory's own output out of a chat, so that a copy can't outlive a `forget`."""
 
-import inspect
 import re
 
 from llama_index.core.base.llms.types import ChatMessage, TextBlock, ToolCallBlock
 
-from everwhen import MemoryTools
+from everwhen import Conversation
 from everwhen_llamaindex.messages import (
     Call,
     answered_call,
@@ -16,23 +15,9 @@ from everwhen_llamaindex.messages import (
     text_of,
 )
 from everwhen_llamaindex.prompt import PREFACE, TODAY
-from everwhen_llamaindex.tools import TOOL_NAMES
 
-_OPENING = "(?:Remembered data|What the user has said before: data)"
-_BLOCK = rf"<memory>\n{_OPENING}(?:(?!</?memory>)[\s\S])*</memory>"
-_PLAN = r"\[#[a-z2-7]{10}\] \w+ \d{4}-\d\d-\d\d(?: \d\d:\d\d)?: .*(?:\n  .*)*"
-_CONTEXT = re.compile(rf"(?:{TODAY}\n?)?{_BLOCK}(?:\n{_BLOCK})*|{_PLAN}")
-_BEFORE_A_QUESTION = re.compile(rf"{TODAY}(?:\n{_BLOCK})*\n?")
-_ALONE = re.compile(f"{re.escape(PREFACE)}|{TODAY}")
-# These tools take no arguments, so only the result tells them from an application's own.
-_RESULTS = {
-    "profile": re.compile(rf"{_BLOCK}|Nothing is known about the user"),
-    "upcoming": re.compile(rf"{_PLAN}|Nothing is known to be coming up"),
-    "sessions": re.compile(r"Session \d+: \w+ \d{4}-\d\d-\d\d|There has been no conversation"),
-}
-_PARAMETERS = {
-    name: list(inspect.signature(getattr(MemoryTools, name)).parameters)[1:] for name in TOOL_NAMES
-}
+_DATE = re.compile(rf"{TODAY}\n?")
+_BEFORE_A_QUESTION = re.compile(rf"{TODAY}(?:\n<memory>\n.*?</memory>)*\n?", re.DOTALL)
 
 _Results = dict[str | None, str]
 
@@ -40,7 +25,8 @@ _Results = dict[str | None, str]
 class EchoFilter:
     """Removes recalled context, and the memory tools' calls and results, from a run of messages."""
 
-    def __init__(self) -> None:
+    def __init__(self, conversation: Conversation) -> None:
+        self._conversation = conversation
         # A result may be put later than its call.
         self._unanswered: list[str] = []
 
@@ -59,7 +45,7 @@ class EchoFilter:
         return message
 
     def _drop_own_calls(self, message: ChatMessage, results: _Results) -> None:
-        own = [call for call in calls_of(message) if _is_own(call, results)]
+        own = [call for call in calls_of(message) if self._is_own(call, results)]
         if not own:
             return
         # Providers that give a call no id answer it by the tool's name.
@@ -70,33 +56,29 @@ class EchoFilter:
             if not (isinstance(block, ToolCallBlock) and as_call(block) in own)
         ]
         listed = message.additional_kwargs.pop("tool_calls", None) or []
-        if others := [call for call in listed if not _is_own(as_call(call), results)]:
+        if others := [call for call in listed if not self._is_own(as_call(call), results)]:
             message.additional_kwargs["tool_calls"] = others
 
-
-def _is_own(call: Call, results: _Results) -> bool:
-    if call.name in _RESULTS:
-        return bool(_RESULTS[call.name].match(results.get(call.id or call.name, "")))
-    # The arguments tell our `history` from an application's tool of the same name.
-    parameters = _PARAMETERS.get(call.name)
-    if parameters is None or isinstance(call.arguments, str):
-        return False
-    return parameters[0] in call.arguments and set(call.arguments) <= set(parameters)
+    def _is_own(self, call: Call, results: _Results) -> bool:
+        result = results.get(call.id or call.name)
+        if result is None and not call.arguments:  # Nothing tells it from an application's tool.
+            return False
+        return self._conversation.is_memory_call(call.name, call.arguments, result)
 
 
 def _drop_context(message: ChatMessage) -> None:
     texts = [block for block in message.blocks if isinstance(block, TextBlock)]
     if role_of(message) == "user":
         # What the user typed stays as typed. Only what was put before it is ours.
-        if texts and (ours := _BEFORE_A_QUESTION.match(texts[0].text)):
-            texts[0].text = texts[0].text[ours.end() :]
-            if not texts[0].text:
-                message.blocks.remove(texts[0])
-        elif len(message.blocks) > 1 and texts and _CONTEXT.fullmatch(texts[0].text):
-            message.blocks.remove(texts[0])
-        return
-    for block in texts:
-        # A ReAct agent keeps its tools' results inside its reply.
-        block.text = "" if _ALONE.fullmatch(block.text) else _CONTEXT.sub("", block.text)
-        if not block.text:
-            message.blocks.remove(block)
+        for first in texts[:1]:
+            if ours := _BEFORE_A_QUESTION.match(first.text):
+                first.text = first.text[ours.end() :]
+            elif len(message.blocks) > 1 and not Conversation.without_memories(first.text):
+                first.text = ""
+    else:
+        for block in texts:
+            # A ReAct agent keeps its tools' results inside its reply.
+            text = _DATE.sub("", "" if block.text == PREFACE else block.text)
+            kept = Conversation.without_memories(text)
+            block.text = text if kept == text.strip() else kept
+    message.blocks = [one for one in message.blocks if not isinstance(one, TextBlock) or one.text]

@@ -9,14 +9,14 @@ from llama_index.core.memory import BaseMemory
 from llama_index.core.utils import get_tokenizer
 from pydantic import ConfigDict, Field, PrivateAttr
 
-from everwhen import InvalidArgumentError, Memory
-from everwhen_llamaindex import checks, resuming
+from everwhen import Conversation, InvalidArgumentError, Memory
+from everwhen_llamaindex import resuming
 from everwhen_llamaindex.echoes import EchoFilter
 from everwhen_llamaindex.messages import copied, role_of, text_of
+from everwhen_llamaindex.options import AlsoRead, Now, positive
 from everwhen_llamaindex.prompt import InsertMethod, Placement, lay_out
 from everwhen_llamaindex.recaller import Recaller, current_question
-from everwhen_llamaindex.run import AlsoRead, Now, Run
-from everwhen_llamaindex.thinking import mend_scratchpad, without_thinking
+from everwhen_llamaindex.thinking import Thinking, mend_scratchpad
 from everwhen_llamaindex.transcript import Transcript
 from everwhen_llamaindex.window import Tokenizer, newest_turns, size, whole_groups
 
@@ -39,7 +39,7 @@ class EverwhenMemory(BaseMemory):
     budget: int = Field(default=1000, gt=0)
     token_limit: int = Field(default=30_000, gt=0)
     insert_method: InsertMethod = "system"
-    profile: bool | float = True
+    profile: bool | float = Field(default=True, frozen=True)
     placement: Placement = "message"
     now: Any = Field(default=None, frozen=True)
     timezone: str | None = Field(default=None, frozen=True)
@@ -48,12 +48,21 @@ class EverwhenMemory(BaseMemory):
 
     _transcript: Transcript = PrivateAttr()
     _recaller: Recaller = PrivateAttr()
-    _echoes: EchoFilter = PrivateAttr(default_factory=EchoFilter)
+    _echoes: EchoFilter = PrivateAttr()
+    _thinking: Thinking = PrivateAttr(default_factory=Thinking)
     _instructions: list[ChatMessage] = PrivateAttr(default_factory=list)
 
     def model_post_init(self, context: Any, /) -> None:
-        run = Run(self.memory, self.also_read, self.now, self.timezone)
-        self._transcript, self._recaller = Transcript(run, self.session), Recaller(run)
+        conversation = Conversation(
+            self.memory,
+            session=self.session,
+            also_read=self.also_read,
+            profile=self.profile,
+            now=self.now,
+            timezone=self.timezone,
+        )
+        self._transcript = Transcript(conversation, self.session)
+        self._recaller, self._echoes = Recaller(conversation), EchoFilter(conversation)
         resuming.offer(self, self._reference)
 
     @classmethod
@@ -71,7 +80,7 @@ class EverwhenMemory(BaseMemory):
         now: Now = None,
         timezone: str | None = None,
     ) -> Self:
-        """A chat memory on `memory`'s scope.
+        """A chat memory on `memory`'s scope, which must be a user's or `scoped("default")`.
 
         Args:
             session: Names the conversation, so that it goes on after a restart. None starts one.
@@ -89,17 +98,28 @@ class EverwhenMemory(BaseMemory):
             raise InvalidArgumentError(
                 f'session must be a name such as "chat-1", or None, not {session!r:.80}.'
             )
-        checks.choice(insert_method, "insert_method", get_args(InsertMethod))
-        checks.choice(placement, "placement", get_args(Placement))
-        Run(memory, also_read, now, timezone)  # Pydantic would wrap its errors in one of its own.
+        if insert_method not in get_args(InsertMethod):
+            raise InvalidArgumentError(
+                f'insert_method must be "system" or "user", not {insert_method!r:.80}.'
+            )
+        # Here, since Pydantic would wrap its errors in one of its own.
+        Conversation(
+            memory,
+            budget=budget,
+            also_read=also_read,
+            profile=profile,
+            placement=placement,
+            now=now,
+            timezone=timezone,
+        )
         return cls(
             memory=memory,
             session=session or uuid.uuid4().hex,
             also_read=also_read if callable(also_read) else tuple(also_read),
-            budget=checks.positive(budget, "budget"),
-            token_limit=checks.positive(token_limit, "token_limit"),
+            budget=budget,
+            token_limit=positive(token_limit, "token_limit"),
             insert_method=insert_method,
-            profile=checks.profile(profile),
+            profile=profile,
             placement=placement,
             now=now,
             timezone=timezone,
@@ -141,13 +161,11 @@ class EverwhenMemory(BaseMemory):
         room -= budget + _FRAME_TOKENS
         window = newest_turns(history, room, self.tokenizer_fn, keep=turn_start)
 
+        recalled = self._recaller.recall(question, window, budget)
         return lay_out(
             self._instructions,
-            [
-                e.message if e in history[turn_start:] else without_thinking(e.message)
-                for e in window
-            ],
-            self._recaller.recall(question, window, budget, self.profile),
+            self._thinking.valid_in(window, recalled),
+            recalled,
             self.placement,
             self.insert_method,
             window.index(question.entry) if question.entry else None,

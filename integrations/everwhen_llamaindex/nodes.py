@@ -1,34 +1,42 @@
 """Turn hits into LlamaIndex nodes, each with its citation."""
 
 import re
+from collections.abc import Callable, Mapping
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from llama_index.core.schema import NodeWithScore, TextNode
 
-from everwhen import Hit
+from everwhen import Hit, Memory
 from everwhen_llamaindex.documents import PAGES
-from everwhen_llamaindex.run import Run
 
 _SHOWN_TO_THE_LLM = ("citation", "date", "said_by", "source", "page_label", "outdated")
 _LINES = re.compile(r":(\d+)-\d+(#\w+)?$")
 _WORD = re.compile(r"\w+")
 
 
-def best_nodes(hits: list[Hit], query: str, k: int, run: Run) -> list[NodeWithScore]:
+def best_nodes(
+    hits: list[Hit], query: str, k: int, memory: Memory, passes: Callable[[Mapping[str, Any]], bool]
+) -> list[NodeWithScore]:
     """At most `k`. A chunk that crosses pages gives a node for each, while there is room."""
     asked = _words(query)
-    pages = [sorted(_pages(hit), key=lambda page: -len(asked & _words(page.text))) for hit in hits]
-    spare, kept = k - len(hits), []
-    for best, *others in pages:
+    found = []
+    for hit in hits:
+        pages = sorted(_pages(hit), key=lambda page: -len(asked & _words(page.text)))
+        nodes = (_node(page, memory) for page in pages)
+        if passing := [node for node in nodes if passes(node.metadata)]:
+            found.append(passing)
+    spare, kept = max(k - len(found), 0), []
+    for best, *others in found[:k]:
         kept += [best, *others[:spare]]
         spare -= len(others[:spare])
-    return [_node(hit, run) for hit in kept]
+    return kept
 
 
-def cited_nodes(hits: list[Hit], run: Run) -> list[NodeWithScore]:
+def cited_nodes(hits: list[Hit], memory: Memory) -> list[NodeWithScore]:
     """A node for each hit, cited as it is in a context, with the page on which it starts."""
     return [
-        _node(hit.model_copy(update={"metadata": _pages(hit)[0].metadata}), run) for hit in hits
+        _node(hit.model_copy(update={"metadata": _pages(hit)[0].metadata}), memory) for hit in hits
     ]
 
 
@@ -63,11 +71,12 @@ def _words(text: str) -> set[str]:
     return set(_WORD.findall(text.casefold()))
 
 
-def _node(hit: Hit, run: Run) -> NodeWithScore:
+def _node(hit: Hit, memory: Memory) -> NodeWithScore:
     # Nothing here may depend on the query: fusion knows a node by the hash of text and metadata.
+    zone = ZoneInfo(memory.timezone) if memory.timezone else hit.at.tzinfo
     own = {
         "citation": hit.citation,
-        "date": run.day_of(hit.at).isoformat(),
+        "date": hit.at.astimezone(zone).date().isoformat(),
         "said_by": hit.speaker or hit.role,
         "source": hit.source,
         "outdated": hit.outdated or None,

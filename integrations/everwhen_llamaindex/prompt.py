@@ -25,6 +25,17 @@ class _Verbatim(TextBlock):
         return self
 
 
+class _BeforeFirstQuestion(list[ChatMessage]):
+    """Memories for a chat that has no history yet.
+
+    The condense engines take any message for history, and spend a call of the LLM on rewriting the
+    first question by it. They go by the length, and then iterate over the messages for the answer.
+    """
+
+    def __len__(self) -> int:
+        return 0
+
+
 def lay_out(
     instructions: list[ChatMessage],
     window: list[ChatMessage],
@@ -55,7 +66,8 @@ def lay_out(
     elif user:
         # Not a system message: some providers move those to the top, ahead of the history.
         rest.append(ChatMessage(role="user", blocks=[_Verbatim(text=user)]))
-    return first + rest
+    is_opening = not instructions and not window
+    return _BeforeFirstQuestion(first + rest) if is_opening and today else first + rest
 
 
 def _joined(*parts: str) -> str:

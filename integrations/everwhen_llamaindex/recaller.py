@@ -1,19 +1,16 @@
 """Find the question that a chat is on, and recall for it once."""
 
-import logging
 from datetime import date
 from typing import NamedTuple
 
 from llama_index.core.instrumentation import get_dispatcher  # type: ignore[attr-defined]
 from llama_index.core.instrumentation.events.retrieval import RetrievalEndEvent, RetrievalStartEvent
 
-from everwhen import Context
+from everwhen import Context, Conversation
 from everwhen_llamaindex.messages import calls_of, role_of, text_of
 from everwhen_llamaindex.nodes import cited_nodes
-from everwhen_llamaindex.run import Run
 from everwhen_llamaindex.transcript import Entry
 
-logger = logging.getLogger("everwhen.llamaindex")
 _dispatcher = get_dispatcher(__name__)
 
 
@@ -49,48 +46,30 @@ class Recalled(NamedTuple):
 class Recaller:
     """Recalls once a turn, though an agent reads its memory before and after every tool call."""
 
-    def __init__(self, run: Run) -> None:
-        self._run = run
-        self._latest: tuple[object, Recalled] | None = None
+    def __init__(self, conversation: Conversation) -> None:
+        self._conversation = conversation
+        self._attempt = 0
+        self._latest = Recalled(Context())
 
-    def recall(
-        self, question: Question, window: list[Entry], budget: int, profile: bool | float
-    ) -> Recalled:
-        """What the prompt needs, without what the window holds. Empty if recall fails."""
-        try:
-            return self._recall(question, window, budget, profile)
-        except Exception:
-            logger.warning("Recall failed, so this turn goes on without memories.", exc_info=True)
-            return Recalled(Context())
-
-    def _recall(
-        self, question: Question, window: list[Entry], budget: int, profile: bool | float
-    ) -> Recalled:
-        run, latest, shared = self._run, self._latest, self._run.also_read()
-        turn = (question.entry.event_id, budget, profile, shared) if question.entry else None
-        if latest and latest[0] == turn and self._is_remembered(latest[1].context):
-            return latest[1]
-        query = question.text or ""
-        _dispatcher.event(RetrievalStartEvent(str_or_query_bundle=query))
-        context = run.memory.context(
+    def recall(self, question: Question, window: list[Entry], budget: int) -> Recalled:
+        """What the prompt needs, without what the window holds. It is the same object all turn."""
+        conversation, query, latest = self._conversation, question.text or "", self._latest
+        context = conversation.context(
             question.text,
-            budget=budget,
-            now=run.now(),
-            previous=question.previous if question.text else None,
+            previous=question.previous,
             exclude=[entry.event_id for entry in window],
-            also_read=shared,
-            profile=profile,
+            budget=budget,
+            turn=(question.entry.event_id, self._attempt) if question.entry else None,
         )
-        nodes = cited_nodes(context.hits, run)
+        if context is latest.context:
+            return latest
+        nodes = cited_nodes(context.hits, conversation.memory)
+        _dispatcher.event(RetrievalStartEvent(str_or_query_bundle=query))
         _dispatcher.event(RetrievalEndEvent(str_or_query_bundle=query, nodes=nodes))
-        recalled = Recalled(context, run.day_of(run.present()) if context and query else None)
-        self._latest = (turn, recalled) if turn else None
+        recalled = Recalled(context, conversation.now.date() if context and query else None)
+        self._latest = recalled
         return recalled
 
     def forget_turn(self) -> None:
         """Recall again at the next read."""
-        self._latest = None
-
-    def _is_remembered(self, context: Context) -> bool:
-        events = (self._run.memory.scoped(hit.scope).get(hit.event_id) for hit in context.hits)
-        return all(event and event.kind != "tombstone" for event in events)
+        self._attempt += 1

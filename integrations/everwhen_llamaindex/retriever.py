@@ -10,12 +10,11 @@ from llama_index.core.retrievers import BaseRetriever
 from llama_index.core.schema import BaseNode, NodeWithScore, QueryBundle
 from llama_index.core.vector_stores import MetadataFilters
 
-from everwhen import Event, Memory
-from everwhen_llamaindex import checks
+from everwhen import Conversation, Event, Memory
 from everwhen_llamaindex.documents import sources
-from everwhen_llamaindex.filters import with_filters
+from everwhen_llamaindex.filters import NodeFilter
 from everwhen_llamaindex.nodes import best_nodes, placeholder_node
-from everwhen_llamaindex.run import AlsoRead, Now, Run
+from everwhen_llamaindex.options import AlsoRead, Now, positive
 
 
 class EverwhenRetriever(BaseRetriever):
@@ -49,11 +48,14 @@ class EverwhenRetriever(BaseRetriever):
         timezone: str | None = None,
     ) -> None:
         super().__init__(callback_manager=callback_manager)
-        self._run = Run(memory, also_read, now, timezone)
+        # It records no turn, so the default scope is as good as any other.
+        scope = memory.scoped(memory.scope) if isinstance(memory, Memory) else memory
+        self._user = Conversation(scope, also_read=also_read, now=now, timezone=timezone)
+        self._k = positive(k, "k")
+        self._filter = None if filters is None else NodeFilter(where, filters)
         self._placeholder = placeholder
         self._options: dict[str, Any] = {
-            "k": checks.positive(k, "k"),
-            "where": where if filters is None else with_filters(where, filters),
+            "where": self._filter.where if self._filter else where,
             "as_of": as_of,
             "known_at": known_at,
         }
@@ -64,7 +66,7 @@ class EverwhenRetriever(BaseRetriever):
         The source is the metadata's `source`, `file_path`, `url` or `file_name`, or else the
         document's id. Documents of one source are joined, and replace its earlier version.
         """
-        memory, now = self._run.memory, self._run.now()
+        memory, now = self._user.memory, self._user.now
         return [
             memory.add_document(source.text, source=source.name, at=now, metadata=source.metadata)
             for source in sources(documents, memory)
@@ -75,11 +77,22 @@ class EverwhenRetriever(BaseRetriever):
         return await asyncio.to_thread(self.add_documents, documents)
 
     def _retrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
-        run, query = self._run, query_bundle.query_str
-        hits = run.memory.recall(query, now=run.now(), also_read=run.also_read(), **self._options)
-        if hits or not self._placeholder:
-            return best_nodes(hits, query, self._options["k"], run)
+        nodes = self._best(query_bundle.query_str)
+        if nodes or not self._placeholder:
+            return nodes
         return [placeholder_node(self._placeholder)]
 
     async def _aretrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
         return await asyncio.to_thread(self._retrieve, query_bundle)
+
+    def _best(self, query: str) -> list[NodeWithScore]:
+        """Ask for more hits until enough of them pass the filters, or there are no more."""
+        memory, count = self._user.memory, self._k
+        now, shared = self._user.now, self._user.also_read
+        passes = self._filter.passes if self._filter else lambda metadata: True
+        while True:
+            hits = memory.recall(query, k=count, now=now, also_read=shared, **self._options)
+            nodes = best_nodes(hits, query, self._k, memory, passes)
+            if len(nodes) == self._k or len(hits) < count:
+                return nodes
+            count *= 8

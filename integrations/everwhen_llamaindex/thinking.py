@@ -10,12 +10,32 @@ from workflows import Context
 from workflows.errors import WorkflowRuntimeError
 
 from everwhen_llamaindex.messages import text_of
+from everwhen_llamaindex.recaller import Recalled
+from everwhen_llamaindex.transcript import Entry
 
 _SCRATCHPAD = "scratchpad"
 _PROMPT = "everwhen_prompt"
 
 
-def without_thinking(message: ChatMessage) -> ChatMessage:
+class Thinking:
+    """The thinking in a window. It is sent back only while all that comes before it stands."""
+
+    def __init__(self) -> None:
+        self._recalled: Recalled | None = None
+        self._sent: list[str] = []
+        self._kept_from = 0
+
+    def valid_in(self, window: list[Entry], recalled: Recalled) -> list[ChatMessage]:
+        """The window's messages, less the thinking that was made after another prompt."""
+        ids = [entry.event_id for entry in window]
+        if recalled is not self._recalled or ids[: len(self._sent)] != self._sent:
+            self._kept_from = len(window)
+        self._recalled, self._sent = recalled, ids
+        messages = [entry.message for entry in window]
+        return [*map(_without_thinking, messages[: self._kept_from]), *messages[self._kept_from :]]
+
+
+def _without_thinking(message: ChatMessage) -> ChatMessage:
     """A message less its signed thinking. Other providers' reasoning stays."""
     kept = [
         block
@@ -40,4 +60,4 @@ async def mend_scratchpad(prompt: list[ChatMessage]) -> None:
     await store.set(_PROMPT, digest)
     steps = await store.get(_SCRATCHPAD, default=None)
     if isinstance(steps, list) and all(isinstance(step, ChatMessage) for step in steps):
-        await store.set(_SCRATCHPAD, list(map(without_thinking, steps)))
+        await store.set(_SCRATCHPAD, list(map(_without_thinking, steps)))

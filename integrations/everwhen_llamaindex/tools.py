@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from llama_index.core.tools.tool_spec.base import BaseToolSpec
 
-from everwhen import Memory, MemoryTools
-from everwhen_llamaindex.run import AlsoRead, Now, Run
+from everwhen import Conversation, Memory, MemoryTools
+from everwhen_llamaindex.options import AlsoRead, Now
 
 TOOL_NAMES = (
     "recall",
@@ -42,21 +42,17 @@ class EverwhenToolSpec(MemoryTools, BaseToolSpec):
         now: Now = None,
         timezone: str | None = None,
     ) -> None:
-        run = Run(memory, also_read, now, timezone)
-        if callable(also_read) or callable(now):
-            super().__init__(run.memory)
-            for name in TOOL_NAMES:
-                setattr(self, name, _for_each_run(getattr(self, name), run))
-        else:
-            super().__init__(run.memory, also_read=run.also_read(), now=run.now())
+        user = Conversation(memory, also_read=also_read, now=now, timezone=timezone)
+        super().__init__(user.memory)
+        for name in TOOL_NAMES:
+            setattr(self, name, _for_each_run(getattr(self, name), user))
         # No async twins are needed: FunctionTool runs a plain function in a worker thread.
         self.spec_functions = [name for name in TOOL_NAMES if allow_forget or name != "forget"]
 
 
-def _for_each_run(tool: Callable[..., str], run: Run) -> Callable[..., str]:
+def _for_each_run(tool: Callable[..., str], user: Conversation) -> Callable[..., str]:
     @functools.wraps(tool)
     def call(*given: object, **named: object) -> str:
-        tools = MemoryTools(run.memory, also_read=run.also_read(), now=run.now())
-        return str(getattr(tools, tool.__name__)(*given, **named))
+        return str(getattr(user.tools, tool.__name__)(*given, **named))
 
     return call

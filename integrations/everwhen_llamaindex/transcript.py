@@ -4,14 +4,14 @@ import functools
 import threading
 from collections import defaultdict, deque
 from datetime import timedelta
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from llama_index.core.base.llms.types import ChatMessage
 
-from everwhen import Event
+from everwhen import Conversation, Event
 from everwhen_llamaindex.keys import Keys, is_attachment
 from everwhen_llamaindex.messages import attachments_of, from_event, to_record
-from everwhen_llamaindex.run import Run
 
 # The item that says where the history starts, once `replace` has made it differ from the session.
 _START = "llamaindex-window"
@@ -32,9 +32,9 @@ class Entry(NamedTuple):
 class Transcript:
     """A session's history. Every read asks the log, so what is forgotten leaves it at once."""
 
-    def __init__(self, run: Run, session: str) -> None:
-        self._run = run
-        self._memory = run.memory
+    def __init__(self, conversation: Conversation, session: str) -> None:
+        self._conversation = conversation
+        self._memory = conversation.memory
         self._session = session
         self._lock = threading.Lock()
         # The messages as they were given, with the media and reasoning that the log leaves out.
@@ -69,14 +69,17 @@ class Transcript:
         """Make these the history, recording only those that the session has never held."""
         said = [(message, record) for message in messages if (record := to_record(message))]
         with self._lock:
+            before = self._history(self._events())
             events = self._resolve(said)
             kept = {e.id: message for e, (message, _) in zip(events, said, strict=True) if e}
+            left = _left_behind(before, [event for event in events if event])
+            self._conversation.set_aside(left)
             self._keep(list(kept), self._events())
             self._originals, self._unasked = kept, next(reversed(kept), None)
 
     def _events(self, last: int | None = None) -> list[Event]:
         found = self._memory.events(kind="message", session=self._session, current=True, last=last)
-        return [event for event in found if not is_attachment(event)]
+        return [one for one in found if not (is_attachment(one) or "abandoned" in one.metadata)]
 
     def _history(self, events: list[Event]) -> list[Event]:
         starts = self._memory.events(kind="item", session=self._session, key=_START, last=1)
@@ -104,7 +107,7 @@ class Transcript:
         last = recent[-1]
         if last.role != "user" or _digest(last, keys) != keys.digest(record):
             return None
-        if abs(self._run.present() - last.at) > _RETRIED_WITHIN:
+        if abs(self._conversation.now - last.at) > _RETRIED_WITHIN:
             return None
         if self._history(recent)[-1:] == [last]:
             return last
@@ -125,7 +128,7 @@ class Transcript:
         given = [record | {"id": key} for _, record, key in keyed]
         for one, (message, _, _) in zip(given, keyed, strict=True):
             one["content"] = [one["content"], *attachments_of(message)]
-        added = self._memory.add_messages(given, session=self._session, at=self._run.now())
+        added = self._memory.add_messages(given, session=self._session, at=self._conversation.now)
         return [event for event in added if not is_attachment(event)]
 
     def _resolve(self, said: list[tuple[ChatMessage, _Record]]) -> list[Event | None]:
@@ -150,3 +153,17 @@ class Transcript:
 def _digest(event: Event, keys: Keys) -> str | None:
     record = to_record(from_event(event))
     return keys.digest(record) if record else None
+
+
+def _left_behind(before: list[Event], now: list[Event]) -> list[Event]:
+    """The end of a history that a new one has gone back from, to edit or regenerate it."""
+    held, ids = {(event.role, event.text) for event in now}, {event.id for event in now}
+    asked = [n for n, one in enumerate(before) if one.role == "user" and ("user", one.text) in held]
+    later = before[asked[-1] + 1 :] if asked else []
+    replies = list(takewhile(lambda event: event.role != "user", later))
+    # A client may resend an answer without the tool calls that led to it.
+    if any((reply.role, reply.text) in held for reply in replies):
+        later = later[len(replies) :]
+    left = [event for event in later if event.id not in ids]
+    # A question that nothing has answered is left out by a retry, which then puts it again.
+    return left if any(event.role == "assistant" for event in left) else []

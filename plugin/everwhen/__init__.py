@@ -1,5 +1,6 @@
 """Long-term memory for agents: what was said, when it was true, and where it came from."""
 
+from everwhen.conversation import Conversation
 from everwhen.index.embedding.embedders import Embedder
 from everwhen.index.embedding.local_embedder import LocalEmbedder
 from everwhen.memory import Memory
@@ -22,11 +23,13 @@ from everwhen.model.results import (
     Verification,
 )
 from everwhen.tools import MemoryTools
+from everwhen.turns.prompt import Prompt
 
 __version__ = "0.1.0"
 
 __all__ = [
     "Context",
+    "Conversation",
     "Embedder",
     "EmbedderError",
     "Event",
@@ -40,6 +43,7 @@ __all__ = [
     "MemoryTools",
     "MissingExtraError",
     "Plan",
+    "Prompt",
     "Session",
     "Stats",
     "StoreError",

@@ -1,6 +1,7 @@
 """The memory operations that a model may call, the same in every framework."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from typing import Any
 
 from everwhen.memory import Memory
 from everwhen.model import checks
@@ -9,6 +10,7 @@ from everwhen.model.times import When
 from everwhen.recall.context.rendering import as_data, render_hits
 from everwhen.text.english.statements.predicates import holds_many
 from everwhen.text.words import name_key, predicate_key
+from everwhen.tool_schemas import ToolApi, answer, schema_of, tool_names
 
 _LISTED_SESSIONS = 20
 
@@ -126,6 +128,20 @@ class MemoryTools:
         erased = {_claim(fact) for fact in before if fact.id not in after}
         standing = "\n".join(self._line(fact) for fact in after.values() if _claim(fact) in erased)
         return f"Forgotten. Other memories say the same:\n{standing}" if standing else "Forgotten."
+
+    def schemas(
+        self, api: ToolApi = "openai", *, allow_forget: bool = False
+    ) -> list[dict[str, Any]]:
+        """The tools as a request's `tools`, for "openai", "responses" or "anthropic"."""
+        names = tool_names(MemoryTools, allow_forget)
+        return [schema_of(getattr(self, name), api) for name in names]
+
+    def call(
+        self, name: str, arguments: Mapping[str, Any] | str, *, allow_forget: bool = False
+    ) -> str:
+        """Run a model's call. A bad one gives an error as text, which the model can correct."""
+        names = tool_names(MemoryTools, allow_forget)
+        return answer({one: getattr(self, one) for one in names}, name, arguments)
 
     def _line(self, fact: Fact) -> str:
         ends = (fact.valid_from, fact.valid_to)

@@ -9,7 +9,7 @@ import hashlib
 import json
 import re
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from itertools import groupby, pairwise
 
@@ -271,6 +271,8 @@ class OpenAI(Provider):
         if not re.match(r"gpt-(5\.[6-9]|[6-9])", body["model"]):
             if marked:
                 raise Refused("This model takes no prompt_cache_breakpoint.")
+            # These match a prefix token by token. Paragraphs are fine enough here.
+            blocks = [replace(b, value=part) for b in blocks for part in b.value.split("\n\n")]
             ends = written = range(len(blocks) + 1)
         else:
             is_explicit = body.get("prompt_cache_options", {}).get("mode") == "explicit"

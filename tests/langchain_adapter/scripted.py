@@ -84,5 +84,11 @@ def recorded(memory, user="ana"):
     return [event.text for event in memory.scoped(user).events(kind="message")]
 
 
+def current(memory, user="ana"):
+    """The text of each message that is remembered as current."""
+    events = memory.scoped(user).events(kind="message", current=True)
+    return [event.text for event in events if "abandoned" not in event.metadata]
+
+
 def roles(memory, user="ana"):
     return [event.role for event in memory.scoped(user).events(kind="message")]

@@ -5,6 +5,7 @@ from langchain_core.messages import AIMessage
 from langchain_core.prompts import ChatPromptTemplate
 from langchain_core.runnables import chain
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.func import entrypoint, task
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.prebuilt import ToolNode, tools_condition
 
@@ -97,3 +98,20 @@ def test_a_missing_user_or_a_whole_state_is_refused(everwhen):
         everwhen.recall("Hi")
     with pytest.raises(InvalidArgumentError, match="messages must be a list"):
         everwhen.record(chat("Hi"), config())
+
+
+def test_it_works_in_the_functional_api(memory, everwhen):
+    model = ScriptedModel()
+
+    @task
+    def answer(messages):
+        reply = model.invoke(everwhen.recall(messages))
+        everwhen.record([*messages, reply])
+
+    @entrypoint(checkpointer=InMemorySaver())
+    def workflow(text):
+        answer([("user", text)]).result()
+
+    workflow.invoke("Plan a picnic", config())
+
+    assert "kiwi" in model.system() and recorded(memory) == ["Plan a picnic", "Noted."]

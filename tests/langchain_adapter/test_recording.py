@@ -18,6 +18,7 @@ from tests.langchain_adapter.scripted import (
     calling,
     chat,
     config,
+    current,
     recorded,
     roles,
     weather,
@@ -131,7 +132,8 @@ def test_regenerating_an_answer_adds_only_an_answer_that_differs(memory):
     for _ in range(3):
         agent.invoke(chat("Hi", "Hello", "Name a colour"), config())
 
-    assert recorded(memory) == ["Hi", "Hello", "Name a colour", "Red", "Blue"]
+    assert current(memory) == ["Hi", "Hello", "Name a colour", "Blue"]
+    assert recorded(memory).count("Red") == 1
 
 
 def test_replay_from_a_checkpoint_adds_only_an_answer_that_differs(memory, run):
@@ -141,7 +143,8 @@ def test_replay_from_a_checkpoint_adds_only_an_answer_that_differs(memory, run):
     for _ in range(2):
         run(agent, None, {"configurable": {**point.config["configurable"], "user_id": "ana"}})
 
-    assert recorded(memory) == ["Name a colour", "Red", "Blue"]
+    assert current(memory) == ["Name a colour", "Blue"]
+    assert recorded(memory).count("Red") == 1
 
 
 def test_several_messages_in_a_row_are_each_recorded_once(memory):
@@ -160,8 +163,7 @@ def test_an_edited_message_becomes_a_revision(memory):
     agent.invoke(chat("Thanks"), config())
     agent.invoke({"messages": [HumanMessage("I keep goats", id="m1")]}, config())
 
-    current = [event.text for event in memory.scoped("ana").events(current=True)]
-    assert sorted(current) == ["Fixed", "I keep goats", "Nice", "Sure", "Thanks"]
+    assert sorted(current(memory)) == ["Fixed", "I keep goats", "Nice", "Sure", "Thanks"]
 
 
 def test_a_turn_is_recorded_once_when_another_agent_resumes_its_interrupt(memory, run):

@@ -8,10 +8,11 @@ from uuid import UUID
 import pytest
 from langchain.agents.middleware import HumanInTheLoopMiddleware
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.types import Command
 
 from everwhen import InvalidArgumentError
-from everwhen_langchain import EverwhenMiddleware
+from everwhen_langchain import EverwhenMiddleware, EverwhenRetriever, EverwhenStore
 from tests.langchain_adapter.scripted import build, calling, chat, config, recorded, weather
 
 FRUIT = {"ana": "quince", "ben": "medlar", "cy": "damson", "di": "loquat"}
@@ -131,3 +132,47 @@ def test_one_agent_can_have_a_user_s_memory_and_a_team_s(memory):
 def test_a_bad_argument_is_refused_when_the_middleware_is_built(memory, bad):
     with pytest.raises(InvalidArgumentError, match=next(iter(bad))):
         EverwhenMiddleware(**{"memory": memory, **bad})
+
+
+def test_a_retriever_on_the_whole_store_reads_the_run_s_user(memory, orchards):
+    memory.add("My orchard grows nothing")
+    retriever = EverwhenRetriever(memory=memory)
+
+    def found(*given):
+        return [document.page_content for document in retriever.invoke("orchard", *given)]
+
+    assert found(config("ana")) == ["My orchard grows quince"]
+    assert found(config("ben")) == ["My orchard grows medlar"]
+    assert found() == ["My orchard grows nothing"]
+
+
+async def test_a_retriever_on_one_user_refuses_another_s_run_unless_it_is_shared(memory, orchards):
+    with pytest.raises(InvalidArgumentError, match="scope_key=None"):
+        await EverwhenRetriever(memory=memory.scoped("ana")).ainvoke("orchard", config("ben"))
+
+    shared = EverwhenRetriever(memory=memory.scoped("ana"), scope_key=None)
+    assert await shared.ainvoke("orchard", config("ben"))
+
+
+def test_a_retriever_on_shared_documents_serves_every_user(memory):
+    memory.scoped("handbook").add_document("Prune the orchard in winter.", source="trees.md")
+
+    assert EverwhenRetriever(memory=memory.scoped("handbook")).invoke("orchard", config("ben"))
+
+
+def test_a_user_s_items_never_fall_into_the_default_scope(memory, run):
+    def save(state, runtime):
+        runtime.store.put(("users", runtime.context["user_id"]), "food", {"text": "Loves ramen"})
+
+    def saving(**options):
+        builder = StateGraph(MessagesState).add_node(save).add_edge(START, "save")
+        graph = builder.compile(store=EverwhenStore(memory, **options))
+        run(graph, chat("Hi"), context={"user_id": "ana"})
+
+    with pytest.raises(InvalidArgumentError, match="scope_from"):
+        saving()
+    saving(scope_from=lambda namespace: namespace[1])
+    assert memory.scopes() == ["ana"]
+
+    saving(scope_key=None)
+    assert memory.scopes() == ["ana", "default"]

@@ -26,7 +26,9 @@ def keys(items):
     return [item.key for item in items]
 
 
-def test_a_graph_node_reads_what_an_earlier_run_put(store, run):
+def test_a_graph_node_reads_what_an_earlier_run_put(memory, run):
+    store = EverwhenStore(memory, scope_from=lambda namespace: namespace[1])
+
     class State(TypedDict):
         visits: int
 

@@ -7,6 +7,9 @@ from llama_index.core.chat_engine import (
     ContextChatEngine,
     SimpleChatEngine,
 )
+from llama_index.core.instrumentation import get_dispatcher
+from llama_index.core.instrumentation.event_handlers import BaseEventHandler
+from llama_index.core.instrumentation.events.llm import LLMChatStartEvent, LLMCompletionStartEvent
 from llama_index.core.query_engine import RetrieverQueryEngine
 
 from everwhen_llamaindex import EverwhenRetriever
@@ -77,3 +80,30 @@ def test_the_condense_question_engine_records_its_turns(alice, chat, script):
     engine.chat(QUESTION)
 
     assert logged(alice) == [QUESTION, "Noted."]
+
+
+@pytest.mark.parametrize("way", ["chat", "achat"])
+@pytest.mark.parametrize("kind", [CondenseQuestionChatEngine, CondensePlusContextChatEngine])
+async def test_a_condense_engine_rewrites_no_first_question(
+    alice, chat, script, kind, way, monkeypatch
+):
+    sent = []
+
+    class Listener(BaseEventHandler):
+        def handle(self, event, **_):
+            if isinstance(event, LLMChatStartEvent | LLMCompletionStartEvent):
+                sent.append(str(event))
+
+    monkeypatch.setattr(get_dispatcher(), "event_handlers", [Listener()])
+    alice.add_instruction("Answer in metric")
+    alice.add("My locker is by the kumquat", session="earlier")
+    source = EverwhenRetriever(alice)
+    if kind is CondenseQuestionChatEngine:
+        source = RetrieverQueryEngine.from_args(source, llm=script.llm)
+    engine = kind.from_defaults(source, memory=chat, llm=script.llm)
+
+    await ask(engine, way, QUESTION)
+    assert "kumquat" in script.prompt and "standalone question" not in str(sent).lower()
+
+    await ask(engine, way, "And my key?")
+    assert "standalone question" in str(sent).lower()

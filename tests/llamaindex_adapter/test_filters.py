@@ -1,7 +1,13 @@
 """The retriever's filters: everwhen's own operators, and LlamaIndex's MetadataFilters."""
 
 import pytest
-from llama_index.core.vector_stores import MetadataFilter, MetadataFilters
+from llama_index.core.schema import TextNode
+from llama_index.core.vector_stores import (
+    MetadataFilter,
+    MetadataFilters,
+    SimpleVectorStore,
+    VectorStoreQuery,
+)
 
 from everwhen import InvalidArgumentError
 from everwhen_llamaindex import EverwhenRetriever
@@ -59,21 +65,54 @@ def test_where_and_filters_hold_together(alice):
 
 
 @pytest.mark.parametrize(
+    "filters",
+    [
+        of(one("shop", "contains", "sl")),
+        of(one("tags", "contains", "re")),
+        of(one("tags", "==", "red")),
+        of(one("tags", "==", ["red"])),
+        of(one("tags", "!=", "red")),
+        of(one("tags", "in", ["red", "big"])),
+        of(one("tags", "nin", ["red"])),
+        of(one("tags", "all", ["red", "big"])),
+        of(one("shop", "any", ["ro", "rn"])),
+        of(one("shop", "nin", ["oslo", "rome"])),
+        of(one("shop", "text_match", "os")),
+        of(one("shop", "text_match_insensitive", "OS")),
+        of(one("shop", "!=", "oslo"), one("shop", "!=", "rome")),
+        of(one("shop", "==", "oslo"), one("shop", "==", "rome")),
+        of(one("shop", "==", "oslo"), one("stars", "==", 5), condition="or"),
+        of(one("stars", ">", 1), condition="not"),
+    ],
+)
+def test_a_filter_finds_what_it_finds_in_llamaindex_s_own_store(alice, filters):
+    store = SimpleVectorStore()
+    store.add([TextNode(id_=name, embedding=[1.0], metadata=m) for name, m in STORED.items()])
+    query = VectorStoreQuery(query_embedding=[1.0], similarity_top_k=9, filters=filters)
+
+    assert found(alice, filters=filters) == "".join(sorted(store.query(query).ids))
+
+
+def test_a_filter_finds_the_few_that_pass_behind_many_that_do_not(alice):
+    alice.add_messages([{"role": "user", "content": f"Locker review! {n}"} for n in range(600)])
+
+    assert found(alice, k=2, filters=of(one("tags", "contains", "red"))) == "ab"
+
+
+def test_any_key_of_a_node_can_be_tested_and_another_type_is_no_match(alice):
+    dated = of(one("said_by", "==", "user"), one("date", ">", "2026-03-01"))
+    mixed = of(one("shop", ">", 2), one("stars", "==", 3), condition="or")
+
+    assert found(alice, filters=of(dated, mixed), where={"session": ["a", "b"]}) == "b"
+
+
+@pytest.mark.parametrize(
     ("options", "named"),
     [
-        ({"filters": of(one("shop", "text_match", "os"))}, "TEXT_MATCH"),
-        ({"filters": of(one("shop", "nin", ["oslo", "rome"]))}, "NIN"),
-        ({"filters": of(one("tags", "all", ["red", "big"]))}, "ALL"),
-        ({"filters": of(one("shop", "in", "oslo"))}, "IN"),
-        ({"filters": of(one("shop", "==", "oslo"), one("stars", "==", 5), condition="or")}, "OR"),
-        ({"filters": of(one("stars", ">", 1), condition="not")}, "NOT"),
-        ({"filters": of(one("shop", "!=", "oslo"), one("shop", "!=", "rome"))}, "two NE"),
-        ({"filters": of(one("said_by", "==", "user"))}, "said_by"),
-        ({"filters": of(one("session", "==", "a")), "where": {"session": "b"}}, "session"),
         ({"filters": {"shop": "oslo"}}, "MetadataFilters"),
         ({"where": {"metadata": {"shop": {"$regex": "os"}}}}, r"\$regex"),
     ],
 )
-def test_what_cannot_be_expressed_is_refused_by_name(alice, options, named):
+def test_a_malformed_filter_is_refused_by_name(alice, options, named):
     with pytest.raises(InvalidArgumentError, match=named):
         found(alice, **options)

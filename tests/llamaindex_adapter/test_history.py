@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from llama_index.core.base.llms.types import ChatMessage
 
-from everwhen import Memory
-from everwhen_llamaindex import EverwhenMemory
+from everwhen import InvalidArgumentError, Memory
+from everwhen_llamaindex import EverwhenMemory, EverwhenToolSpec
 from tests.llamaindex_adapter.scripted import assistant, call, logged, result, text, user, window
 
 TALK = [user("My locker is by the kumquat"), assistant("Noted."), user("Thanks"), assistant("Bye.")]
@@ -17,12 +17,12 @@ SECRET = "ghp_" + "a1B2c3D4e5F6" * 3
 
 def test_a_two_message_chat_survives_a_restart(folder):
     with Memory(folder, embedder=None) as first:
-        chat = EverwhenMemory.from_memory(first, session="chat")
+        chat = EverwhenMemory.from_memory(first.scoped("alice"), session="chat")
         chat.put(TALK[0])
         chat.put(TALK[1])
 
     with Memory(folder, embedder=None) as second:
-        assert EverwhenMemory.from_memory(second, session="chat").get() == TALK[:2]
+        assert EverwhenMemory.from_memory(second.scoped("alice"), session="chat").get() == TALK[:2]
 
 
 async def test_the_async_forms_write_through(alice, chat):
@@ -214,3 +214,33 @@ def test_any_puts_and_sets_leave_the_history_that_a_list_would_hold(alice, steps
 
     assert window(chat.get()) == expected
     assert EverwhenMemory.from_memory(alice, session=chat.session).get_all() == expected
+
+
+def test_a_branch_that_resent_history_has_left_is_not_recalled_until_it_is_back(alice, chat):
+    shellfish = [*TALK[2:], user("I am allergic to shellfish"), assistant("No prawns, then.")]
+    chat.set(shellfish)
+
+    chat.set(TALK[2:])
+    chat.put(user("I am allergic to sesame"))
+    assert [fact.value for fact in alice.facts()] == ["sesame"]
+    assert not alice.recall("prawns")
+
+    chat.set(shellfish)
+    assert chat.get_all() == shellfish and alice.recall("prawns")
+
+
+def test_a_history_cut_to_its_newest_turn_leaves_the_rest_remembered(alice, chat):
+    chat.put_messages([*TALK[2:], *TALK])
+
+    chat.set(TALK[2:])
+
+    assert len(logged(alice)) == 6 and alice.recall("kumquat")
+
+
+@pytest.mark.parametrize("make", [EverwhenMemory.from_memory, EverwhenToolSpec])
+def test_the_default_scope_is_shared_only_by_choice(memory, make):
+    with pytest.raises(InvalidArgumentError, match=r'scoped\("default"\)'):
+        make(memory)
+
+    EverwhenMemory.from_memory(memory.scoped("default")).put(TALK[0])
+    assert "kumquat" in EverwhenToolSpec(memory.scoped("default")).recall("locker")

@@ -42,7 +42,7 @@ class Distilling(MockLLM):
 
 def test_a_llamaindex_llm_distils_facts_that_are_erased_with_their_turn(folder):
     with Memory(folder, embedder=None, distiller=Distilling()) as memory:
-        chat = EverwhenMemory.from_memory(memory, session="chat")
+        chat = EverwhenMemory.from_memory(memory.scoped("default"), session="chat")
         chat.put_messages([user("Making reeds again tonight"), assistant("Good luck.")])
         memory.flush()
         assert [fact.value for fact in memory.facts("user", "plays")] == ["oboe"]
@@ -57,11 +57,13 @@ async def retrieve(memory):
 
 
 async def get(memory):
-    return text(await EverwhenMemory.from_memory(memory).aget("puppy"))
+    return text(await EverwhenMemory.from_memory(memory.scoped("default")).aget("puppy"))
 
 
 async def use_tool(memory):
-    return (await EverwhenToolSpec(memory).to_tool_list()[0].acall("puppy")).content
+    return (
+        await EverwhenToolSpec(memory.scoped("default")).to_tool_list()[0].acall("puppy")
+    ).content
 
 
 @pytest.mark.parametrize("recall", [retrieve, get, use_tool])

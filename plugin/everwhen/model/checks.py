@@ -59,6 +59,14 @@ def positive(value: object, label: str) -> int:
     return int(value)
 
 
+def choice(value: object, label: str, choices: tuple[str, ...]) -> str:
+    """One of a few words."""
+    if value not in choices:
+        listed = " or ".join(f'"{one}"' for one in choices)
+        raise InvalidArgumentError(f"{label} must be {listed}, not {value!r:.80}.")
+    return str(value)
+
+
 def share(value: object, label: str) -> float:
     """A number from 0 to 1. False is 0."""
     if not isinstance(value, int | float) or not 0 <= value <= 1:
