@@ -220,3 +220,32 @@ def test_a_message_that_is_changed_in_place_is_read_again(ana, chat):
     chat.prepare([question])
 
     assert said(ana) == ["I keep goats"]
+
+
+def test_a_lone_question_that_comes_again_rejects_no_answer(ana, chat):
+    for answer in ("Red", "Blue"):
+        chat.record([user("Another colour"), assistant(answer)])
+
+    assert {"Red", "Blue"} <= set(said(ana))
+
+
+def test_recording_a_tool_s_result_does_not_cost_the_turn_its_thinking(chat):
+    thought = {"type": "thinking", "thinking": "Hmm.", "signature": "signed"}
+    call = {"type": "tool_use", "id": "c1", "name": "weather", "input": {}}
+    result = {"type": "tool_result", "tool_use_id": "c1", "content": "Wet"}
+    turn = [user(QUESTION), assistant([thought, call]), user([result])]
+    chat.prepare(turn[:1])
+    chat.record(turn)
+
+    assert chat.prepare(turn).messages[-2:] == turn[1:]
+
+
+def test_a_recap_shows_nothing_of_an_abandoned_branch(ana, chat):
+    opening = [user("Hi"), assistant("Hello.")]
+    chat.record(opening)
+    chat.record([*opening, user("The boiler leaks"), assistant("Call a plumber.")])
+    chat.record([*opening, user("The roof leaks"), assistant("Call a roofer.")])
+
+    recap = ana.context("What did we talk about yesterday?", now="2031-03-04T10:00Z").text
+
+    assert "roof" in recap and not any(word in recap for word in ("boiler", "plumber", "…"))

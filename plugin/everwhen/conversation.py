@@ -167,7 +167,7 @@ class Conversation:
             window = self._reader.read(listed(messages))
             turn = self._take_turn(window)
             written = turn.recording.write(window, self._call_filter(), self.now, is_reply=True)
-            if window and window[-1].calls:
+            if window and not window[-1].is_answer:
                 self._turn = turn
         return written
 

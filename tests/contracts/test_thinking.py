@@ -1,5 +1,7 @@
 """A thread goes on with a model whose thinking is bound to all that came before it."""
 
+import json
+
 import pytest
 from anthropic import BadRequestError
 from langchain.agents import create_agent
@@ -8,6 +10,7 @@ from langchain_anthropic import ChatAnthropic
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 from llama_index.core.agent.workflow import FunctionAgent
+from llama_index.core.workflow import Context, HumanResponseEvent
 
 from everwhen_langchain import EverwhenMiddleware
 from everwhen_llamaindex import EverwhenMemory
@@ -15,6 +18,7 @@ from tests.contracts.bridge import llamaindex_claude
 from tests.contracts.providers import Call
 from tests.langchain_adapter.scripted import chat, config, weather
 from tests.llamaindex_adapter.scripted import MAKES_AGENTS
+from tests.llamaindex_adapter.test_runs import open_locker, saved_while_waiting
 
 MODEL, QUESTION = "claude-fable-5-1", "Where is my locker?"
 WEATHER = Call("weather", {"city": "Oslo"})
@@ -104,3 +108,21 @@ async def test_a_llamaindex_thread_goes_on_also_after_a_forget(ana, anthropic, p
     assert len(anthropic.requests) == 5 and anthropic.requests[2].thoughts == 1
     assert "kumquat" in anthropic.requests[2].text
     assert "kumquat" not in anthropic.requests[-1].text
+
+
+@MAKES_AGENTS
+@pytest.mark.filterwarnings("ignore:is_running called from within")
+@pytest.mark.parametrize("has_changed", [False, True])
+async def test_a_saved_llamaindex_run_is_resumed(ana, anthropic, has_changed):
+    anthropic.replies = [Call("open_locker", {}), "It is open."]
+    agent = FunctionAgent(llm=llamaindex_claude(anthropic), tools=[open_locker], streaming=False)
+    saved = await saved_while_waiting(agent, EverwhenMemory.from_memory(ana, session="chat"))
+    if has_changed:
+        ana.add_instruction("Be brief")
+
+    memory = EverwhenMemory.from_memory(ana, session="chat")
+    run = agent.run(ctx=Context.from_dict(agent, json.loads(saved)), memory=memory)
+    run.ctx.send_event(HumanResponseEvent(response="yes"))
+
+    assert str(await run) == "It is open."
+    assert anthropic.requests[-1].thoughts == (0 if has_changed else 1)

@@ -48,7 +48,8 @@ def resumed(transcript: Transcript, window: Sequence[Said], start: int) -> list[
 
 def markers(events: Iterable[Event]) -> list[Message]:
     """The revisions that set these messages aside. One that has no key can't be revised."""
-    marker = {"role": "system", "content": "[abandoned]", "metadata": {ABANDONED: True}}
+    # It has no words, so that no search for one finds it.
+    marker = {"role": "system", "content": "…", "metadata": {ABANDONED: True}}
     return [
         marker | {"id": event.key, "at": event.at}
         for event in events

@@ -34,9 +34,11 @@ class Recording:
     ) -> None:
         self._memory, self._session, self._is_delegated = memory, session, is_delegated
         self.transcript = transcript = Transcript(memory, session, window)
-        self._may_branch = history != "partial"
         start = turn_start(window)
         turn = window[start:]
+        # With no history and no id, the same words may well be a new question.
+        is_placed = history == "whole" or start > 0 or any(map(transcript.keyed, turn))
+        self._may_branch = history != "partial" and is_placed
         # An earlier run's replies to this question, which this run has not given again.
         self.rejected: list[Event] = []
         self._revisions: list[Message] = []
