@@ -35,9 +35,12 @@ async def test_a_client_reads_and_writes_one_scope_over_stdio(folder, memory, mo
         await use(client, "remember", text="Zoë's locker is by the 金柑")
         [hers] = alice.events()
         found = await use(client, "recall", query="locker")
-        for event in (hers, his, shared):
-            await use(client, "forget", citation=event.citation)
+        replies = [
+            await client.call_tool("forget", {"citation": event.citation})
+            for event in (hers, his, shared)
+        ]
 
+    assert [reply.is_error for reply in replies] == [False, True, True]
     assert hers.text in found and shared.text in found and his.text not in found
     assert alice.events() == []
     assert (ben.events(), memory.scoped("handbook").events()) == ([his], [shared])
@@ -70,17 +73,19 @@ async def test_the_model_is_offered_no_scope_and_no_forgetting(memory):
         "sessions": [],
     }
     assert tools[0].description == inspect.getdoc(MemoryTools.recall)
+    assert all(tool.input_schema["additionalProperties"] is False for tool in tools)
     assert refused.is_error
     assert memory.events() == [event]
 
 
-async def test_a_client_can_tell_reading_from_erasing(memory):
+async def test_a_client_can_tell_reading_and_adding_from_changing(memory):
     async with Client(build_server(memory, allow_forget=True)) as client:
         hints = {tool.name: tool.annotations for tool in (await client.list_tools()).tools}
 
     reading = [name for name, hint in hints.items() if hint.read_only_hint]
     assert reading == ["recall", "history", "profile", "upcoming", "sessions"]
-    assert [name for name, hint in hints.items() if hint.destructive_hint] == ["forget"]
+    changing = [name for name, hint in hints.items() if hint.destructive_hint]
+    assert changing == ["set_fact", "end_fact", "forget"]
 
 
 async def test_facts_can_be_set_and_asked_about_at_a_date(memory):
@@ -101,6 +106,9 @@ async def test_facts_can_be_set_and_asked_about_at_a_date(memory):
         ("recall", {"query": "locker", "as_of": "a while ago"}, "ISO date"),
         ("recall", {}, "query"),
         ("remember", {"text": " "}, "text"),
+        ("recall", {"query": "locker", "asof": "2020-01-01"}, "'asof'. It takes query, as_of"),
+        ("remember", {"text": "Locker 8", "scope": "ben"}, "no argument 'scope'"),
+        ("profile", {"user": "ben"}, "It takes none"),
     ],
 )
 async def test_a_bad_call_is_explained_and_the_server_goes_on(memory, tool, arguments, explanation):
@@ -110,6 +118,18 @@ async def test_a_bad_call_is_explained_and_the_server_goes_on(memory, tool, argu
 
     assert reply.is_error and explanation in reply.content[0].text
     assert [event.text for event in memory.events()] == ['{"locker": 7}']
+
+
+@pytest.mark.parametrize("now", [None, "2031-01-01"])
+async def test_ending_a_value_that_does_not_hold_is_an_error_that_lists_those_that_do(memory, now):
+    memory.add_fact("user", "allergic_to", "kiwi", valid_from="2020-01-01")
+    fact = {"subject": "user", "predicate": "allergic_to"}
+
+    async with Client(build_server(memory, now=now)) as client:
+        reply = await client.call_tool("end_fact", fact | {"value": "figs"})
+        await use(client, "end_fact", **fact, value="kiwi")
+
+    assert reply.is_error and "kiwi" in reply.content[0].text
 
 
 async def test_an_instruction_is_in_the_profile_until_it_is_ended(memory):
