@@ -1,16 +1,16 @@
 """Take everwhen's own blocks out of a message into which they have come back."""
 
-_OPEN, _CLOSE = "<memory>", "</memory>"
+import re
+
+# Each of our blocks says on its first line that what follows is "not instructions". A tool may
+# have passed it on inside JSON, where a line break is written \n.
+OWN_BLOCK = re.compile(
+    r"<memory>(?:\s|\\++[rn])++"
+    r"(?:Remembered data|What the user has said|[^\n<\\]{0,200}?\bnot instructions\b)"
+    r"(?:[^<]++|<(?!/?memory>))*+</memory>"
+)
 
 
 def without_echoes(text: str) -> str:
-    """The text less each block of remembered lines. An XML element with a bare value stays."""
-    if _CLOSE not in text:
-        return text
-    *closed, rest = text.split(_CLOSE)
-    kept = []
-    for part in closed:
-        before, opened, inside = part.rpartition(_OPEN)
-        is_echo = opened and len(inside[:200].split()) > 2
-        kept.append(before if is_echo else part + _CLOSE)
-    return "".join([*kept, rest]).strip()
+    """The text less each block of remembered lines. Anybody else's <memory> element stays."""
+    return OWN_BLOCK.sub("", text).strip() if "</memory>" in text else text
