@@ -26,3 +26,39 @@ def test_each_language_is_found_by_an_inflected_or_partial_question(folder, mode
         for text, question in PAIRS:
             assert memory.recall(question)[0].text == text
             assert text in memory.context(question).text
+
+
+@pytest.mark.parametrize(
+    ("stored", "asked"),
+    [
+        ("הדרכון שלי פג במרץ", "דרכון"),
+        ("חידשתי דרכון", "איפה הדרכון?"),
+        ("יש טעות בדרכון", "דרכון"),
+        ("יש טעות בדרכון", "הדרכון"),
+        ("וכשהדרכון הגיע שמחתי", "דרכון"),
+        ("נסענו לירושלים", "ירושלים"),
+        ("יצאנו מהמלון", "מלון"),
+        ("היינו בים", "הים"),
+        ("בית־ספר חדש", "ספר"),
+        ("السيارة في المرآب", "سيارة"),
+        ("اشتريت سيارة", "أين السيارة؟"),
+        ("سافرنا بالسيارة", "سيارة"),
+        ("سافرنا بسيارة", "السيارة"),
+        ("تذكرة وجواز", "الجواز"),
+        ("ذهبت للمستشفى", "مستشفى"),
+        ("فبالقطار وصلنا", "قطار"),
+    ],
+)
+def test_a_word_is_found_with_or_without_the_short_words_joined_to_it(memory, stored, asked):
+    memory.add(stored)
+    memory.add("אני אוהב תפוחים")
+    memory.add("أحب التفاح")
+
+    assert [hit.text for hit in memory.recall(asked)] == [stored]
+
+
+def test_words_that_differ_in_a_letter_that_could_be_a_prefix_stay_apart(memory):
+    hotel = memory.add("הזמנתי מלון")
+    memory.add("קניתי בלון")
+
+    assert [hit.text for hit in memory.recall("מלון")] == [hotel.text]

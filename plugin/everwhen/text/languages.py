@@ -41,15 +41,21 @@ _COMMON = {
         когда кого кому кто куда ли меня мне мое моего моей моем мои моих мой мою моя мы на нам нас
         наш не нет ни но ну о об он она они оно от очень по под почему при про с сколько со так там
         тебе тебя то тоже ты у уже чего чем что чтобы эта эти это этот я""",
+    "hebrew": """אבל או אז איזה איזו איך אין איפה אל אלה אם אנחנו אני את אתה גם הוא היא היה היו
+        הייתה הם הן הזאת הזה זאת זה זו יש כי כל כמה לא לה להם לו לי לך למה לנו מה מי מן מתי עד על
+        עם רק של שלה שלו שלי שלך שלנו""",
+    "arabic": """الى التي الذي انا انت ان او اين ثم ذلك على عن عند عندي في قد كان كانت كم كيف لا لقد
+        لكن لم لماذا لي ما ماذا متى مع من نحن هذا هذه هل هم هو هي و""",
 }
 COMMON_WORDS = {language: frozenset(words.split()) for language, words in _COMMON.items()}
-_LATIN = [language for language in COMMON_WORDS if language != "russian"]
+_LATIN = [language for language in COMMON_WORDS if _COMMON[language].isascii()]
 _FOREIGN = frozenset().union(*(COMMON_WORDS[name] for name in _LATIN)) - COMMON_WORDS["english"]
 
 _BY_SCRIPT = {
     "CYRILLIC": "russian",
     "GREEK": "greek",
     "ARABIC": "arabic",
+    "HEBREW": "hebrew",
     "ARMENIAN": "armenian",
     "DEVANAGARI": "hindi",
     "TAMIL": "tamil",
@@ -71,7 +77,7 @@ def latin_language(words: Collection[str]) -> str:
 
 @lru_cache(maxsize=4096)
 def script_language(letter: str) -> str | None:
-    """The Snowball stemmer for a letter's script: "latin" if that can't tell, None if none."""
+    """The language that a letter's script is read as: "latin" if that can't tell, None if none."""
     script = unicodedata.name(letter, "").partition(" ")[0]
     return "latin" if script in ("LATIN", "DIGIT") else _BY_SCRIPT.get(script)
 

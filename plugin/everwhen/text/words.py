@@ -9,6 +9,7 @@ import Stemmer
 
 from everwhen.text.english.words import BASE_FORMS
 from everwhen.text.languages import COMMON_WORDS, latin_language, script_language
+from everwhen.text.prefixes import JOINING_LANGUAGES, other_readings, without_article
 
 LONGEST_WORD = 40  # Anything longer is a key or base64, which the identifier index covers.
 _MOST_CACHED = 300_000
@@ -22,8 +23,10 @@ _ASCII_GAPS = bytes(code if chr(code).isalnum() and code < 128 else 32 for code 
 _WORD = re.compile(rf"[\w{_INDIC}]+")
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
 _IS_HAN = re.compile(f"[{_HAN}]")
-_TYPOGRAPHY = re.compile("[\u2010-\u2027\u00a0]")
-_ACCENTS = re.compile("(?<!и)[\u0300-\u036f]+|[\u0591-\u05c7\u064b-\u065f\u00ad\u200b-\u200d]+")
+_TYPOGRAPHY = re.compile("[\u2010-\u2027\u00a0\u05be]")
+_ACCENTS = re.compile(
+    "(?<!и)[\u0300-\u036f]+|[\u0591-\u05c7\u0640\u064b-\u065f\u00ad\u200b-\u200d]+"
+)
 _UNACCENTED = str.maketrans("łøđı_", "lodi ")
 
 _stemmers = threading.local()  # A Snowball stemmer must not be shared between threads.
@@ -74,6 +77,8 @@ class _Terms(dict[str, str]):
             return word
         if language == "english":
             word = BASE_FORMS.get(word, word)
+        elif language in JOINING_LANGUAGES:
+            word = without_article(word, language)
         stemmers = vars(_stemmers)
         if language not in stemmers:
             known = language in Stemmer.algorithms()
@@ -94,8 +99,18 @@ def count_terms(text: str) -> tuple[Counter[str], str]:
     words = split_words(text)
     language = latin_language(words[:80])
     counts = Counter(map(_terms[language].__getitem__, words))
+    if not text.isascii():
+        counts.update(term for word in words for term in _terms_behind_prefixes(word))
     counts.pop("", None)
     return counts, language
+
+
+def _terms_behind_prefixes(word: str) -> list[str]:
+    language = script_language(word[0])
+    if language not in JOINING_LANGUAGES or not (own := term_of(word)):
+        return []
+    terms = dict.fromkeys(map(term_of, other_readings(word, language)))
+    return [term for term in terms if term != own]
 
 
 def name_key(name: str) -> str:
