@@ -42,6 +42,35 @@ def gemini(call, response):
     ]
 
 
+def interactions():
+    return [
+        {"type": "thought", "signature": "iVBOR", "summary": [{"type": "text", "text": "Hmm"}]},
+        {"type": "function_call", "id": "c1", "name": "fetch", "arguments": ARGUMENTS},
+        {"type": "function_result", "call_id": "c1", "result": [{"type": "text", "text": PAGE}]},
+    ]
+
+
+def bedrock(result):
+    use = {"toolUse": {"toolUseId": "c1", "name": "fetch", "input": ARGUMENTS}}
+    image = {"image": {"format": "png", "source": {"bytes": "iVBOR"}}}
+    answer = {"toolResult": {"toolUseId": "c1", "content": [result, image]}}
+    return [
+        {"role": "assistant", "content": [{"reasoningContent": {"redactedContent": "x"}}, use]},
+        {"role": "user", "content": [answer, {"cachePoint": {"type": "default"}}]},
+    ]
+
+
+def mcp(blob, as_result):
+    types = pytest.importorskip("mcp.types")
+    resources = [
+        types.TextResourceContents(uri="file:///a.txt", text=PAGE),
+        types.BlobResourceContents(uri="file:///a.png", blob=blob),
+    ]
+    result = types.CallToolResult(content=[types.EmbeddedResource(resource=r) for r in resources])
+    call = {"type": "function_call", "call_id": "c1", "name": "fetch", "arguments": JSON}
+    return [call, {"type": "function_call_output", "call_id": "c1", "output": as_result(result)}]
+
+
 def langchain():
     lc = pytest.importorskip("langchain_core.messages")
     calls = [{"id": "c1", "name": "fetch", "args": ARGUMENTS}]
@@ -76,6 +105,16 @@ SHAPES = {
     ],
     "Gemini REST": lambda: gemini("functionCall", "functionResponse"),
     "Gemini SDK": lambda: gemini("function_call", "function_response"),
+    "Gemini with no roles": lambda: [
+        one | {"role": None} for one in gemini("functionCall", "functionResponse")
+    ],
+    "Gemini Interactions": interactions,
+    "Bedrock": lambda: bedrock({"text": PAGE}),
+    "Bedrock JSON": lambda: bedrock({"json": {"page": PAGE}}),
+    "Bedrock document": lambda: bedrock({"document": {"name": "a", "source": {"text": PAGE}}}),
+    "MCP blocks": lambda: mcp("iVBOR", lambda result: result.content),
+    "MCP result": lambda: mcp("iVBOR" * 20, lambda result: result),
+    "MCP JSON": lambda: mcp("iVBOR" * 20, lambda result: result.model_dump_json(by_alias=True)),
     "ShareGPT": lambda: [
         {"from": "function_call", "value": f'{{"name": "fetch", "arguments": {JSON}}}'},
         {"from": "observation", "value": PAGE},
@@ -189,3 +228,147 @@ def test_an_unknown_role_is_never_the_user(memory):
     ]
     with pytest.raises(InvalidArgumentError, match="role must be"):
         memory.add_messages([{"type": "critic", "content": PAGE}])
+
+
+def said(events):
+    return [(event.role, event.text) for event in events]
+
+
+@pytest.mark.parametrize("role", [{}, {"role": None}, {"role": ""}])
+def test_gemini_content_with_no_role_is_the_users(memory, role):
+    assert said(memory.add_messages([{"parts": [{"text": PAGE}], **role}])) == [("user", PAGE)]
+
+
+def test_gemini_steps_keep_their_roles(memory, caplog):
+    def step(kind, text):
+        return {"type": kind, "content": [{"type": "text", "text": text}]}
+
+    steps = [
+        step("system_input", "Be brief."),
+        step("user_input", "Two and three?"),
+        {"type": "code_execution_call", "id": "c1", "arguments": {"code": "2+3"}},
+        {"type": "code_execution_result", "call_id": "c1", "result": "5"},
+        {"type": "google_search_call", "id": "c2", "arguments": {"queries": ["five"]}},
+        {"type": "google_search_result", "call_id": "c2", "result": [{"title": "Five"}]},
+        step("model_output", "Five."),
+        {"type": "model_output", "error": {"code": 8}},
+    ]
+
+    assert said(memory.add_messages(steps)) == [
+        ("system", "Be brief."),
+        ("user", "Two and three?"),
+        ("assistant", 'code_execution({"code": "2+3"})'),
+        ("tool", "5"),
+        ("assistant", 'google_search({"queries": ["five"]})'),
+        ("tool", '[{"title": "Five"}]'),
+        ("assistant", "Five."),
+    ]
+    assert not caplog.records
+
+
+@pytest.mark.parametrize(
+    "blocks",
+    [
+        [
+            {"executableCode": {"language": "PYTHON", "code": "1/0"}},
+            {"codeExecutionResult": {"outcome": "OUTCOME_FAILED", "output": "No"}},
+        ],
+        [
+            {"type": "executable_code", "executable_code": "1/0", "language": "PYTHON"},
+            {
+                "type": "code_execution_result",
+                "code_execution_result": "No",
+                "outcome": "OUTCOME_FAILED",
+            },
+        ],
+    ],
+    ids=["Gemini", "LangChain"],
+)
+def test_code_that_gemini_ran_is_a_call_and_a_result(memory, blocks):
+    events = memory.add_messages([{"role": "model", "content": blocks}])
+
+    assert said(events) == [("assistant", 'executable_code({"code": "1/0"})'), ("tool", "No")]
+    assert events[1].metadata["error"] is True
+
+
+def test_what_bedrock_guards_is_the_users_unless_it_is_a_source(memory, caplog):
+    content = [
+        {"guardContent": {"text": {"text": PAGE, "qualifiers": ["grounding_source"]}}},
+        {"searchResult": {"source": "a.test", "title": "Tides", "content": [{"text": "At six"}]}},
+        {"guardContent": {"image": {"format": "png", "source": {"bytes": "iVBOR"}}}},
+        {"guardContent": {"text": {"text": "Who wrote it?", "qualifiers": ["query"]}}},
+    ]
+
+    events = memory.add_messages([{"role": "user", "content": content}])
+
+    assert said(events) == [("tool", PAGE), ("tool", "At six"), ("user", "Who wrote it?")]
+    assert not caplog.records
+
+
+@pytest.mark.parametrize(
+    "cited",
+    [
+        {"type": "text", "text": "at six", "citations": [{"type": "char_location"}]},
+        {"type": "text", "text": "at six", "annotations": [{"type": "citation"}]},
+        {"citationsContent": {"content": [{"text": "at six"}], "citations": [{"title": "Tides"}]}},
+    ],
+    ids=["Anthropic", "LangChain", "Bedrock"],
+)
+def test_a_sentence_with_cited_words_stays_whole(memory, cited):
+    content = [{"text": "High tide is "}, cited, {"text": "."}, {"text": "Bring boots."}]
+
+    [event] = memory.add_messages([{"role": "assistant", "content": content}])
+
+    assert event.text == "High tide is at six.\nBring boots."
+
+
+def test_what_was_spoken_in_a_realtime_session_is_its_transcript(memory, caplog):
+    def item(role, kind, transcript):
+        part = {"type": kind, "audio": "iVBOR", "transcript": transcript}
+        return {"type": "message", "object": "realtime.item", "role": role, "content": [part]}
+
+    items = [
+        item("user", "input_audio", PAGE),
+        item("assistant", "output_audio", "Noted."),
+        item("assistant", "output_audio", None),
+    ]
+
+    assert said(memory.add_messages(items)) == [("user", PAGE), ("assistant", "Noted.")]
+    assert not caplog.records
+
+
+def test_a_resource_in_an_mcp_prompt_is_an_attachment(memory):
+    resource = {"type": "resource", "resource": {"uri": "file:///cv.txt", "text": PAGE}}
+
+    [event] = memory.add_messages([{"role": "user", "content": resource}])
+
+    assert (event.role, event.speaker, event.text) == ("tool", "file:///cv.txt", PAGE)
+
+
+@pytest.mark.parametrize(
+    ("reply", "kept"),
+    [
+        ("<think>\nOslo, or Bergen?\n</think>\n\nOslo.", ["Oslo."]),
+        ("<thinking>Bergen?</thinking><reasoning>No.</reasoning>Oslo.", ["Oslo."]),
+        ("[THINK]Bergen?[/THINK]Oslo.", ["Oslo."]),
+        ("Bergen?\n</think>\nOslo.", ["Oslo."]),
+        ("<think>\nBergen, or perhaps", []),
+    ],
+)
+def test_reasoning_that_a_model_wrote_into_its_reply_is_left_out(memory, reply, kept):
+    events = memory.add_messages([{"role": "assistant", "content": reply}])
+
+    assert [event.text for event in events] == kept
+
+
+@pytest.mark.parametrize(
+    ("role", "text"),
+    [
+        ("user", "<think>Why is this shown?</think>"),
+        ("assistant", "It wraps its reasoning in <think>tags</think>."),
+        ("assistant", "<think> opens the reasoning."),
+        ("assistant", "End the template with:\n```\n</think>\n```"),
+    ],
+)
+def test_words_about_such_tags_are_kept(memory, role, text):
+    assert said(memory.add_messages([{"role": role, "content": text}])) == [(role, text)]

@@ -9,7 +9,7 @@ CARD = "4111111111111111"
     ("sentence", "secret"),
     [
         ("Charge {} please", CARD),
-        ("For my order use {}, exp 12/29.", "4111 1111 1111 1111"),
+        ("For my order use {}, thanks.", "4111 1111 1111 1111"),
         ("Card #{}", "5555-5555-5555-4444"),
         ("It's {} 123", "3782 822463 10005"),
         ('{{"card_number": "{}"}}', "6011111111111117"),
@@ -24,6 +24,18 @@ CARD = "4111111111111111"
         ('My passphrase is "{}".', "correct horse battery staple"),
         ("I changed my bank password to {} today", "blueFish"),
         ("my PIN is {}.", "4417"),
+        ("the cvv is {}", "123"),
+        ("My card's security code is {}.", "1234"),
+        ("Log in as ana with password {} please", "hunter2"),
+        ("My password for the bank: {}", "Tr0ub4dor&3"),
+        ("my password, {}, stopped working", "hunter2"),
+        ("the pw is {}", "hunter2"),
+        ("The wifi key is {}", "8f3k2m9x"),
+        ("{} is my password", "hunter2"),
+        ("Use '{}' as the admin password.", "s3cretive!"),
+        ("The password is {}.", "swordfish"),
+        ("my passphrase is {}", "correct horse battery staple"),
+        ("PIN: {}", "4417"),
     ],
 )
 def test_it_is_redacted(memory, sentence, secret):
@@ -48,10 +60,51 @@ def test_it_is_redacted(memory, sentence, secret):
         "Send the password to ana99",
         "What if my password is expired?",
         "The pin is loose, and the LED pin is 13",
+        "My card expires 04/27, and my passport expires in March 2031",
+        f"Order {CARD} expires 04/27",
+        "The security code for the gate is 4471, and I teach CSC 101",
+        "The password is mandatory. My password is pretty weak honestly.",
+        "my password is getting rejected constantly",
+        "Bitwarden2 is my password manager, and 1Password is the password app at work",
+        "password VARCHAR(255), pwd /home/ana2024, password argon2id, password 2025-03-14",
+        "Send the password to ana1999 or ana1999@example.com",
     ],
 )
 def test_it_is_kept(memory, text):
     assert memory.add(text).text == text
+
+
+@pytest.mark.parametrize(
+    ("sentence", "secrets"),
+    [
+        ("my card is {} exp {} cvv {}", ["4111 1111 1111 1111", "04/27", "123"]),
+        ("Card: {}\nExpiry date: {}\nSecurity code: {}", [CARD, "04/2027", "1234"]),
+        ("{} {} {}", [CARD, "04/27", "123"]),
+        ("{}|{}|{}", [CARD, "04|2027", "123"]),
+        ("It expires in {}, the number is {}.", ["April 2027", CARD]),
+        ("Use {}, valid thru {}, and the digits on the back are fine", [CARD, "0427"]),
+        ("exp {}, CVC: {}", ["4/27", "123"]),
+        ('{{"number": "{}", "exp_month": {}, "exp_year": {}}}', [CARD, "4", "2027"]),
+        ("Charge {} on 04/27/2026 for 120 euros", [CARD]),
+    ],
+)
+def test_a_cards_expiry_and_code_go_with_its_number(memory, sentence, secrets):
+    stored = memory.add(sentence.format(*secrets)).text
+
+    assert stored == sentence.format(*["[redacted]"] * len(secrets))
+
+
+def test_in_json_a_cards_expiry_and_code_go_and_another_expiry_stays(memory):
+    given = {
+        "payment": {"number": CARD, "exp_month": 4, "expYear": "2027", "amount": 120},
+        "check": {"cvc": 123},
+        "voucher": {"expires": "04/27"},
+    }
+
+    assert memory.add("Paid", metadata=given).metadata == given | {
+        "payment": dict.fromkeys(given["payment"], "[redacted]") | {"amount": 120},
+        "check": {"cvc": "[redacted]"},
+    }
 
 
 def test_in_json_the_key_says_what_a_number_is(memory):

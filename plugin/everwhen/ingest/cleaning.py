@@ -19,12 +19,20 @@ def valid_unicode(text: str) -> str:
 class Cleaner:
     """Cleans text, names and JSON values alike."""
 
-    def __init__(self, redact: bool | Sequence[str | re.Pattern[str]]) -> None:
+    def __init__(
+        self, redact: bool | Sequence[str | re.Pattern[str]], *, former_rules: bool = False
+    ) -> None:
         if isinstance(redact, str) or not isinstance(redact, bool | Sequence):
             raise InvalidArgumentError(
                 f"redact must be True, False or a list of patterns, not {redact!r:.80}."
             )
-        self._redactor = None if redact is False else Redactor(() if redact is True else redact)
+        self._redact, self._redactor = redact, None
+        if redact is not False:
+            self._redactor = Redactor(() if redact is True else redact, former_rules=former_rules)
+
+    def former(self) -> "Cleaner":
+        """The cleaner from whose output the keys of earlier imports were made."""
+        return Cleaner(self._redact, former_rules=True)
 
     def text(self, text: str) -> str:
         """Valid and redacted text."""

@@ -8,7 +8,7 @@ from typing import Any
 from uuid import UUID
 
 from everwhen.ingest.cleaning import Cleaner, valid_unicode
-from everwhen.ingest.shapes import UNKNOWN, Message, plain_messages
+from everwhen.ingest.shapes import UNKNOWN, Message, plain_messages, written_messages
 from everwhen.log.chain import Payload
 from everwhen.model import checks, limits
 
@@ -30,8 +30,8 @@ def message_payloads(
 
 
 def message_payload(message: object, cleaner: Cleaner, session: str | None, at: Stamp) -> Payload:
-    """The payload of a message that has one author."""
-    return message_payloads(message, cleaner, session, at)[0]
+    """The payload of a message that has one author, with its text as it was written."""
+    return _payload(written_messages(message, Counter())[0], cleaner, session, at)
 
 
 def _payload(message: Message, cleaner: Cleaner, session: str | None, at: Stamp) -> Payload:

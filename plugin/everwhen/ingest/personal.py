@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from everwhen.text.languages import COMMON_WORDS
+
 _NUMBER = re.compile(
     r"\d(?<![\w/+-]\d)(?<!\d[.,]\d)(?:"
     r"(?P<card>\d{12,18}|\d{3}(?P<gap>[ .\xa0-])"
@@ -49,6 +51,39 @@ _STATE = re.compile(
 _UNLIKE_A_WORD = re.compile(r"\d|[a-z][A-Z]|\w[!@#$%^&*+=?]+\w")
 _MEASURE = re.compile(r"\d{1,3}\+?(?:-\w+)?|(?i:sha|md|aes|base|utf|argon|pbkdf)-?\d+\w*")
 
+_PASSWORD = r"(?:pass(?:word|phrase|code)|pwd?|wi-?fi (?:key|code))"
+_PURPOSE = r"(?: (?:for|to|on|of|at)(?: [\w.@'’-]{1,40}+){1,4}?)?"
+# With no "is" to mark it, only a word that has a digit in it can be told from the sentence.
+_ODD_WORD = (
+    r"(?<![\w./@-])(?=[^\s\d]{0,60}+\d)(?P<secret>[^\W_](?:[^\W_]|[!@#$%^&*+?]){5,60}+)"
+    r"(?![\w(/=]|[.:-]\w)"
+)
+_WORD_ENDS = r"(?=[ \t]*+(?:\Z|[\n,;!]|\.(?!\w)))"
+_AFTER_ITS_NAME = re.compile(
+    rf"\b{_PASSWORD}(?:{_PURPOSE}(?::| is| was| will be| would be| should be)|,| [-–—])?"
+    rf"[ \t]{{1,4}}+[(\"“'‘`]?{_ODD_WORD}",
+    re.IGNORECASE,
+)
+_BEFORE_ITS_NAME = re.compile(
+    rf"{_ODD_WORD}[\"”'’`]? (?:is|was|as) (?:my|our|the|his|her|their|your|a)(?: [\w-]{{1,20}}+)?? "
+    rf"{_PASSWORD}(?={_WORD_ENDS}| (?:for|to|on|at|and|but|so|now|if|when)\b)",
+    re.IGNORECASE,
+)
+_PIN = re.compile(
+    r"\b(?:PIN|(?i:(?:my|our|card|bank|sim|phone) pin|passcode))(?i: number)?:? {1,4}+"
+    r"(?P<secret>\d{4,8}+)(?!\w|[.,/-]\d)"
+)
+_IN_PLAIN_WORDS = re.compile(
+    rf"\b(?:my|our|the|his|her|their)(?: [\w-]{{1,20}}+)?? {_PASSWORD}{_PURPOSE} is:? "
+    rf"(?P<secret>[^\W\d_]{{3,30}}+(?:(?: [^\W\d_]{{2,30}}+){{2,7}}+)?){_WORD_ENDS}",
+    re.IGNORECASE,
+)
+_QUALITY = re.compile(
+    r"\w+(?:ory|ary|ive|ous|ent|ant|ful|ic|al)|pretty|quite|very|still|way|also|always|never"
+    r"|plaintext|lowercase|uppercase|default|stale|unset",
+    re.IGNORECASE,
+)
+
 
 def private_numbers(text: str, label: str = "") -> Iterator[tuple[int, int]]:
     """Where the card numbers and SSNs are. `label` is the JSON key whose value the text is."""
@@ -84,6 +119,24 @@ def told_passwords(text: str) -> Iterator[tuple[int, int]]:
             is_secret = bool(ends and is_word and _OWNED.search(before))
         if is_secret:
             yield match.start(part), match.start(part) + len(value)
+
+
+def mentioned_passwords(text: str) -> list[tuple[int, int]]:
+    """Where the passwords are in looser words, such as "log in with password ..."."""
+    found = [*_PIN.finditer(text)]
+    for pattern in (_AFTER_ITS_NAME, _BEFORE_ITS_NAME):
+        found += [one for one in pattern.finditer(text) if not _MEASURE.fullmatch(one["secret"])]
+    found += [one for one in _IN_PLAIN_WORDS.finditer(text) if not _describes(one["secret"])]
+    return sorted(match.span("secret") for match in found)
+
+
+def _describes(phrase: str) -> bool:
+    """Whether these words say something about a password. One odd adjective may be part of it."""
+    words = phrase.lower().split()
+    if not COMMON_WORDS["english"].isdisjoint(words) or words[0].endswith(("ed", "ing", "ly")):
+        return True
+    adjectives = sum(bool(_STATE.fullmatch(word) or _QUALITY.fullmatch(word)) for word in words)
+    return adjectives > (len(words) > 3)
 
 
 def _passes_luhn(digits: str) -> bool:

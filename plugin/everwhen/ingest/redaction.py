@@ -8,7 +8,8 @@ import string
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from everwhen.ingest.personal import private_numbers, told_passwords
+from everwhen.ingest.cards import card_details, detail_keys
+from everwhen.ingest.personal import mentioned_passwords, private_numbers, told_passwords
 from everwhen.model.errors import InvalidArgumentError
 
 MARK = "[redacted]"
@@ -52,6 +53,7 @@ _NAME = (
 )
 _NAME_HINTS = ("passw", "passphrase", "pwd", "secret", "token", "authorization", "key")
 _TOLD_HINTS = ("password", "passphrase", "passcode", "pin ", "pin'", "pin’")
+_MENTION_HINTS = ("passw", "passphrase", "passcode", "pw", "pin ", "pin:", "wifi", "wi-fi")
 _SECRET_KEY = re.compile(rf"(?:{_NAME})s?\Z", re.IGNORECASE)
 _PERSONAL_KEY = re.compile("card|ssn|social", re.IGNORECASE)
 _BARE = r"[^\s\"'`\\,;&<>()\[\]{}]++"
@@ -87,14 +89,21 @@ _RUN = b"x" * 20
 
 
 class Redactor:
-    """Replaces secrets with `[redacted]`, and keeps the number of lines."""
+    """Replaces secrets with `[redacted]`, and keeps the number of lines.
 
-    def __init__(self, extra: Sequence[str | re.Pattern[str]] = ()) -> None:
+    An imported turn's key is a digest of its redacted text. So that stores keep knowing their
+    turns, `former_rules` leaves out the rules that came after the first keys were made.
+    """
+
+    def __init__(
+        self, extra: Sequence[str | re.Pattern[str]] = (), *, former_rules: bool = False
+    ) -> None:
         if isinstance(extra, str | bytes) or not isinstance(extra, Sequence):
             raise InvalidArgumentError(
                 f"redact must be True, False or a list of patterns, not {extra!r:.80}."
             )
         self._extra = [_compile(pattern) for pattern in extra]
+        self._former_rules = former_rules
 
     def text(self, text: str, label: str = "") -> str:
         """The text without its secrets. `label` is the JSON key whose value it is."""
@@ -121,6 +130,7 @@ class Redactor:
         if not isinstance(value, dict):
             return value
         clean: dict[Any, Any] = {}
+        details = set() if self._former_rules else detail_keys(value)
         for key, item in value.items():
             if not isinstance(key, str):
                 clean[key] = self._walk(item, "")
@@ -129,7 +139,7 @@ class Redactor:
             # Two secret keys must not become one and lose a value.
             while shown != key and (shown in clean or shown in value):
                 shown = f"{shown} {len(clean)}"
-            clean[shown] = self._walk(item, key)
+            clean[shown] = MARK if key in details else self._walk(item, key)
         return clean
 
     def _once(self, text: str, label: str) -> str:
@@ -148,7 +158,11 @@ class Redactor:
             text = _ASSIGNMENT.sub(_assignment, text)
         if any(hint in lowered for hint in _TOLD_HINTS):
             text = _without(text, told_passwords(text))
-        text = _without(text, private_numbers(text, label))
+        if not self._former_rules and any(hint in lowered for hint in _MENTION_HINTS):
+            text = _without(text, mentioned_passwords(text))
+        numbers = list(private_numbers(text, label))
+        details = [] if self._former_rules else card_details(text, numbers)
+        text = _without(text, sorted(numbers + details))
         for pattern in self._extra:
             text = pattern.sub(_extra_match, text)
         return text
@@ -175,7 +189,7 @@ def _blank(secret: str) -> str:
 def _without(text: str, spans: Iterable[tuple[int, int]]) -> str:
     kept, position = [], 0
     for start, end in spans:
-        if not _PLACEHOLDER.fullmatch(text[start:end]):
+        if start >= position and not _PLACEHOLDER.fullmatch(text[start:end]):
             kept += [text[position:start], MARK]
             position = end
     return "".join([*kept, text[position:]])

@@ -211,6 +211,11 @@ class Writer:
         """A message as it would be stored. Nothing is written."""
         return message_payload(message, self._cleaner, None, self._stamp("1970-01-01T00:00Z"))
 
+    def check_as_formerly(self, message: Mapping[str, Any]) -> Payload:
+        """As `check`, with the redaction that the keys of earlier imports were made under."""
+        stamp = self._stamp("1970-01-01T00:00Z")
+        return message_payload(message, self._cleaner.former(), None, stamp)
+
     def cleaned(self, text: str) -> str:
         """Text as it would be stored."""
         return self._cleaner.text(text)

@@ -70,6 +70,45 @@ def test_chatgpt_leaves_out_citation_markers_and_reasoning_and_counts_it(memory,
     assert report.left_out == {"abandoned branch": 1, "hidden message": 1, "reasoning": 2}
 
 
+@pytest.mark.parametrize("current", ["c", None])
+@pytest.mark.parametrize("links", [{}, {"a": ["b"], "b": ["c"]}], ids=["none", "children"])
+def test_chatgpt_nodes_with_no_parents_are_all_read(load, links, current):
+    times = {"c": 1700000003, "a": 1700000001, "b": 1700000002}
+    mapping = {
+        name: node(None, "user", name, time) | {"children": links.get(name, [])}
+        for name, time in times.items()
+    }
+
+    turns = load("c.json", [{"id": "c1", "current_node": current, "mapping": mapping}])
+
+    assert [turn.text for turn in turns] == ["a", "b", "c"]
+
+
+def test_an_archive_that_unpacks_out_of_all_proportion_is_refused_unread(refusal):
+    content = zipped({"conversations.json": b"[" + b"{}," * 7_000_000 + b"{}]"})
+
+    assert "the limit for an archive of this size" in refusal("export.zip", content)
+
+
+@pytest.mark.parametrize("nothing", ["{}", "[]", "null", '{"content": ""}', '{"messages": []}'])
+@pytest.mark.parametrize("wrapper", ["[%s]", '{"messages": [%s]}'])
+def test_an_endless_run_of_empty_values_is_refused_part_way(refusal, wrapper, nothing):
+    content = wrapper % ",".join([nothing] * 25_000)
+
+    assert "20,000 values in a row hold no message" in refusal("chat.json", content)
+
+
+def test_a_gemini_interaction_is_read(load):
+    steps = [
+        {"type": kind, "content": [{"type": "text", "text": kind}]}
+        for kind in ("user_input", "model_output")
+    ]
+
+    turns = load("chat.json", {"id": "i1", "model": "m", "steps": steps})
+
+    assert [(turn.session, turn.role) for turn in turns] == [("i1", "user"), ("i1", "assistant")]
+
+
 def test_an_archive_inside_the_archive_is_read(load):
     inner = zipped({"conversations.json": [chatgpt()]})
 
@@ -128,6 +167,16 @@ def test_claude_gives_words_tools_and_attachments_without_reasoning(load):
         ("tool", "search", "900"),
     ]
     assert {(turn.session, turn.at.year) for turn in turns} == {("c1", 2024)}
+
+
+def test_claude_leaves_out_the_reasoning_in_an_older_reply(memory, write):
+    text = "Sure.\n\n<antThinking>An artifact suits this.</antThinking>\n\nHere it is."
+    messages = [{"uuid": "m", "sender": "assistant", "text": text}]
+
+    report = memory.import_files(write("c.json", [{"uuid": "c", "chat_messages": messages}]))
+
+    assert [turn.text for turn in memory.events()] == ["Sure.\n\nHere it is."]
+    assert report.left_out == {"reasoning": 1}
 
 
 def test_claude_gives_the_current_branch_when_it_marks_one(load):

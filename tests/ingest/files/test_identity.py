@@ -90,6 +90,23 @@ def test_a_forgotten_turn_is_not_brought_back(memory, load):
     assert texts(load("chat.json", chat("a", "b", "c", "d"))) == ["b", "c", "d"]
 
 
+@pytest.mark.parametrize(("numbered", "is_known"), [(True, False), (False, True)])
+def test_only_a_forgotten_turn_with_no_id_is_known_by_its_words(memory, load, numbered, is_known):
+    memory.forget(load("chat.json", chat("a", numbered=numbered, session="s"))[0].id)
+
+    guessed = load("guess.json", chat("a", session="s"))
+
+    assert texts(guessed) == ([] if is_known else ["a"])
+
+
+def test_a_forgotten_scope_knows_no_turn_by_its_words(memory, load):
+    memory.forget(load("chat.json", chat("a"))[0].id)
+
+    memory.forget_scope()
+
+    assert texts(load("chat.json", chat("a"))) == ["a"]
+
+
 def test_keys_and_sessions_owe_nothing_to_a_redacted_password(memory, write):
     names = set()
     for scope in ("hunter2", "letmein9"):

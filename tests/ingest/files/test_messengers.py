@@ -38,10 +38,78 @@ def test_whatsapp_reads_the_same_from_either_phone_and_from_a_zip(memory, write,
         "[14.3.2025 klo 21.31.00] Ana: Hi",
         "[2025/3/14 下午9:31:00] Ana: Hi",
         "\u200e[2025-03-14, 21:31:00] Ana: \u200eHi",
+        "14/03/2015 21:31:00: Ana: Hi",
+        "3/14/15, 9:31:00 PM: Ana: Hi",
+        "14/03/2025, 21:31 PM - Ana: Hi",
+        "[14/03/2025, 21:31:00] Ana: \u200eHi",
+        "14/03/2025, 21:31 - Ana: \u200eHi",
     ],
 )
 def test_whatsapp_in_other_locales(load, line):
     assert said(load("WhatsApp Chat.txt", line)) == [("Ana", "Hi", "03-14 21:31")]
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        "\n\ufeff14/03/2025, 21:32 - Ben: I live in Oslo",
+        "\ufeff14/03/2025, 21:32 - Ben: I live in Oslo",
+        "\n[14.03.25, 21:32:00] Ben: I live in Oslo",
+        "\n[3/14/25, 9:32:00 PM] Ben: I live in Oslo",
+        "\n14/03/2025 21:32:00: Ben: I live in Oslo",
+    ],
+)
+def test_whatsapp_exports_that_were_joined_keep_their_speakers(load, later):
+    turns = load("chat.txt", f"14/03/2025, 21:31 - Ana: Hi{later}")
+
+    assert said(turns) == [("Ana", "Hi", "03-14 21:31"), ("Ben", "I live in Oslo", "03-14 21:32")]
+
+
+def test_dated_lines_within_a_whatsapp_message_stay_in_it(load):
+    [turn] = load("_chat.txt", "[14/03/2025, 21:31:00] Ana: Plan\n15/03/2025 10:00 - dentist")
+
+    assert turn.text == "Plan\n15/03/2025 10:00 - dentist"
+
+
+@pytest.mark.parametrize(
+    "notice",
+    [
+        "Ana: \u200eMissed voice call, \u200eTap to call back",
+        "Ana: \u200eThis message was deleted.",
+        "Ana: \u200eAna hat die Gruppe verlassen.",
+        "Ana: \u200eBen added Ana",
+        "Plans: \u200eBen heeft de groepsafbeelding gewijzigd",
+    ],
+)
+def test_an_iphones_notices_are_told_from_what_people_wrote(load, notice):
+    opening = "Plans: \u200eMessages and calls are end-to-end encrypted."
+    lines = [opening, notice, "Ben: \u200eI added salt", "Ana: Good"]
+
+    turns = load("_chat.txt", "\n".join(f"[14/03/2025, 21:31:00] {line}" for line in lines))
+
+    assert [turn.text for turn in turns] == ["I added salt", "Good"]
+
+
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [
+        ("<Media omitted>", "[media]"),
+        ("<Medien ausgeschlossen>", "[media]"),
+        ("<\u200eimage omitted>", "[photo]"),
+        ("\u200eimage omitted", "[photo]"),
+        ("Our view \u200evideo omitted", "Our view [video]"),
+        ("\u200eContact card omitted", "[contact]"),
+        ("\u200e<attached: 00000012-AUDIO-2025-03-14.opus>", "[audio]"),
+        ("IMG-20250314-WA0001.jpg (file attached)\nOur view", "[photo]\nOur view"),
+        ("Lease.pdf (file attached)", "[file: Lease.pdf]"),
+        ("This message was deleted", "[deleted]"),
+        ("Send it with the image omitted", "Send it with the image omitted"),
+    ],
+)
+def test_whatsapps_stand_ins_say_what_was_sent(load, written, read):
+    [turn] = load("_chat.txt", f"14/03/2025, 21:31 - Ana: {written}")
+
+    assert turn.text == read
 
 
 def test_whatsapp_dates_are_never_guessed(refusal):
@@ -72,6 +140,29 @@ def test_slack_gives_names_and_plain_text(memory, write, samples, packed):
     ]
     assert [turn.role for turn in memory.events(session="#general")] == [*["user"] * 2, "assistant"]
     assert report.left_out["notice"] == 1
+
+
+@pytest.mark.parametrize(
+    ("sender", "name"),
+    [
+        ({"bot_id": "B1"}, "Deploys"),
+        ({"bot_id": "B1", "subtype": "bot_message"}, "Deploys"),
+        ({"user": "U9"}, "Deploys"),
+        ({"bot_id": "B2", "username": "Pager"}, "Pager"),
+        ({"bot_id": "B2", "user": "U8", "bot_profile": {"name": "Pager"}}, "Pager"),
+        ({"bot_id": "B2", "attachments": [{"service_name": "Pager"}]}, "Pager"),
+        ({"user": "USLACKBOT"}, "Slackbot"),
+        ({"bot_id": "B2"}, "B2"),
+    ],
+)
+def test_slacks_bots_are_assistants_with_their_names(write, load, sender, name):
+    bot = {"id": "U9", "is_bot": True, "profile": {"real_name": "Deploys", "bot_id": "B1"}}
+    write("users.json", [bot])
+    blocks = [{"type": "section", "text": {"type": "mrkdwn", "text": "Shipped"}}]
+
+    [turn] = load("ops/2025-03-14.json", [{"ts": "1741944600.000200", "blocks": blocks, **sender}])
+
+    assert (turn.role, turn.speaker, turn.text) == ("assistant", name, "Shipped")
 
 
 def test_slack_changes_only_its_own_markup(load):

@@ -50,7 +50,7 @@ def test_codex(memory, write, samples):
         ("assistant", "Installing libvips-dev fixed it."),
     ]
     assert report.left_out["unknown block 'hologram'"] == 1
-    assert memory.events()[0].metadata == {"project": "shop"}
+    assert memory.events()[0].metadata == {"project": "shop", "folder": "work/shop"}
 
 
 @pytest.mark.parametrize("agent", AGENTS)
@@ -76,8 +76,79 @@ def test_one_that_was_saved_another_way_is_the_same(memory, write, samples, agen
         assert held(memory.scoped(name)) == held(memory)
 
 
-def line(number, content="Hi"):
-    about = {"type": "user", "uuid": f"u{number}", "parentUuid": None, "sessionId": "s"}
+def rollout(*lines):
+    """A Codex transcript, a second for each line."""
+    lines = [("session_meta", {"id": "s"}), *lines]
+    records = (
+        {"timestamp": f"2025-03-14T09:00:{second:02}Z", "type": kind, "payload": payload}
+        for second, (kind, payload) in enumerate(lines)
+    )
+    return [json.dumps(record) + "\n" for record in records]
+
+
+def item(role, text):
+    return "response_item", {"type": "message", "role": role, "content": [{"text": text}]}
+
+
+def event(role, text):
+    kind = "user_message" if role == "user" else "agent_message"
+    return "event_msg", {"type": kind, "message": text}
+
+
+def completed(role, text):
+    kind = "UserMessage" if role == "user" else "AgentMessage"
+    done = {"type": kind, "content": [{"type": "Text", "text": text}]}
+    return "event_msg", {"type": "item_completed", "item": done}
+
+
+@pytest.mark.parametrize(
+    ("users", "agents"),
+    [
+        ([event], [event]),
+        ([completed], [completed]),
+        ([item], [event]),
+        ([item, event], [event, item]),
+        ([event, item], [item, completed]),
+        ([event, completed], [event, completed]),
+    ],
+)
+def test_codex_gives_each_message_once_whichever_lines_hold_it(memory, write, users, agents):
+    said = [("user", "Go on"), ("assistant", "Done.\nAll green.")] * 2
+    forms = {"user": users, "assistant": agents}
+    lines = rollout(*(form(role, text) for role, text in said for form in forms[role]))
+    live = memory.scoped("live")
+
+    memory.import_files(write("whole.jsonl", "".join(lines)))
+    for count in range(1, len(lines) + 1):
+        live.import_files(write("live.jsonl", "".join(lines[:count])))
+
+    assert [(turn.role, turn.text) for turn in memory.events()] == said
+    assert [(turn.role, turn.text) for turn in live.events()] == said
+
+
+def test_working_folders_of_one_name_are_told_apart_without_their_home(memory, write):
+    homes = ["/home/ana/clients/north/api", "/Users/ana/hobby/api", "C:\\Users\\ana\\api"]
+    lines = (line(number, f"Fix route {number}", cwd=home) for number, home in enumerate(homes))
+
+    memory.import_files(write("s.jsonl", "".join(lines)))
+
+    assert [turn.metadata for turn in memory.events()] == [
+        {"project": "api", "folder": folder} for folder in ("clients/north/api", "hobby/api", "api")
+    ]
+    [hit] = memory.recall("route", where={"metadata": {"folder": "hobby/api"}})
+    assert hit.text == "Fix route 1"
+
+
+def test_a_memory_element_in_a_tools_output_is_kept(load):
+    output = "<memory>\n4096 KiB\n</memory>"
+
+    [turn] = load("s.jsonl", line(1, [{"type": "tool_result", "content": output}]))
+
+    assert turn.text == output
+
+
+def line(number, content="Hi", **more):
+    about = more | {"type": "user", "uuid": f"u{number}", "parentUuid": None, "sessionId": "s"}
     return json.dumps(about | {"message": {"role": "user", "content": content}}) + "\n"
 
 

@@ -22,6 +22,9 @@ _CHATS = re.compile(
     re.IGNORECASE,
 )
 _DEEPEST = 2
+# Chats pack to about a tenth of their size. Only endless repetition packs this much tighter.
+_TIGHTEST = 200
+_ALWAYS_UNPACKED = 1_000_000
 
 # From a member's name and bytes to its text.
 _Decode = Callable[[str, bytes], str]
@@ -29,7 +32,8 @@ _Decode = Callable[[str, bytes], str]
 
 def read_archive(path: Path, decode: _Decode) -> Iterator[Read]:
     """The turns of every chat in the archive, and in the archives that it holds."""
-    reader = _Reader(decode)
+    room = min(LARGEST_FILE, _ALWAYS_UNPACKED + _TIGHTEST * path.stat().st_size)
+    reader = _Reader(decode, room)
     try:
         with zipfile.ZipFile(path) as archive:
             yield from reader.read(archive, 0)
@@ -46,8 +50,8 @@ def read_archive(path: Path, decode: _Decode) -> Iterator[Read]:
 class _Reader:
     """Goes through the members, within one limit on what they unpack to."""
 
-    def __init__(self, decode: _Decode) -> None:
-        self._decode, self._room = decode, LARGEST_FILE
+    def __init__(self, decode: _Decode, room: int) -> None:
+        self._decode, self._limit, self._room = decode, room, room
         self._numbers: dict[tuple[int, int], int] = {}
         self.chats = 0
 
@@ -114,8 +118,8 @@ class _Reader:
         self._room -= info.file_size
         if self._room < 0:
             raise BadFileError(
-                f"its conversations unpack to more than {LARGEST_FILE:,} bytes. "
-                "Unpack it and import the folder."
+                f"its conversations unpack to more than {self._limit:,} bytes, the limit for an "
+                "archive of this size. Unpack it and import the folder."
             )
         with archive.open(info) as member:
             # With no size, a member that understates its own is inflated whole.

@@ -32,7 +32,9 @@ def store_turns(
     for (writer, chat), unordered in chats.items():
         rows = _oldest_first(unordered)
         name = chat if isinstance(chat, str) else None
-        session, keys = identify(name, [row.said for row in rows], writer.messages)
+        session, keys = identify(
+            name, [row.said for row in rows], [row.former for row in rows], writer
+        )
         for batch in batches(rows, keys):
             writer.add_messages(batch, session=session)
             done += len(batch)

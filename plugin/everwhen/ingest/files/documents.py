@@ -42,6 +42,12 @@ class Shelf:
             if _PATH in event.metadata and str(event.metadata[_PATH]) not in present:
                 self._elsewhere[event.text].append(event)
 
+    def holds(self, file: Path, text: str) -> bool:
+        """Whether this file was stored as a document, from here or from another place."""
+        return _path_digest(file) in self._by_path or (
+            bool(self._elsewhere) and self._writer.cleaned(text) in self._elsewhere
+        )
+
     def put(self, file: Path, name: str, text: str) -> None:
         """Store a file's text unless it is there. `name` is its path within what is imported."""
         stored = self._writer.cleaned(text)

@@ -149,8 +149,7 @@ class _Run:
             field = self._options.scope_by
             raise BadFileError(f"it has no {field!r} to choose a scope by. Import it on its own.")
         if isinstance(found, str):
-            self._shelf = self._shelf or Shelf(self._writer, self._all)
-            self._shelf.put(file, name, found)
+            self._documents().put(file, name, found)
             records = 1
         else:
             records = transcripts.store_transcript(self._writer, found, left_out)
@@ -162,7 +161,9 @@ class _Run:
         if suffix in _DOCUMENTS:
             text = self._text(file, name)
             is_chat = suffix == ".txt" and whatsapp.is_chat(file.name, text)
-            return whatsapp.read_chat(text) if is_chat else text
+            # A chat that was once stored as a document must not be there twice.
+            is_document = not is_chat or self._documents().holds(file, text)
+            return text if is_document else whatsapp.read_chat(text)
         if suffix == ".zip":
             return read_archive(file, lambda member, data: self._decoded(f"{name}/{member}", data))
         if suffix in _TABLES:
@@ -177,6 +178,10 @@ class _Run:
         above = functools.partial(self._above, file.parent.parent)
         origin = Origin(file.name, printable(file.parent.name), above)
         return transcripts.from_text(text) or read_json(text, origin)
+
+    def _documents(self) -> Shelf:
+        self._shelf = self._shelf or Shelf(self._writer, self._all)
+        return self._shelf
 
     def _store_chats(self, reads: Iterable[Read], left_out: Counter[str]) -> tuple[int, int]:
         turns = []

@@ -17,7 +17,16 @@ from everwhen.ingest.files.formats import (
 )
 from everwhen.ingest.files.json_values import json_values
 from everwhen.ingest.files.names import ROLE, SESSION, TIME, plain, text_names
-from everwhen.ingest.files.turns import BadFileError, LeftOut, Origin, Read, Turn, as_object, shown
+from everwhen.ingest.files.turns import (
+    BadFileError,
+    LeftOut,
+    Origin,
+    Read,
+    Turn,
+    as_object,
+    objects,
+    shown,
+)
 from everwhen.ingest.shapes import is_item
 
 _LISTS = (
@@ -25,6 +34,8 @@ _LISTS = (
     "sessions threads dialog dialogue transcript contents data items records rows results memories"
 ).split()
 _DEEPEST = 8
+_MOST_EMPTY = 20_000
+_UNREADABLE = LeftOut("unreadable message")
 
 
 def read_json(text: str, origin: Origin) -> Iterator[Read]:
@@ -40,8 +51,23 @@ class _Walk:
     def __init__(self, origin: Origin) -> None:
         self._origin = origin
         self._numbers = itertools.count(1)
+        self._empty = 0
 
     def turns(
+        self, value: Any, place: str, chat: str | int, when: object, depth: int
+    ) -> Iterator[Read]:
+        """What a value holds. A long run of values that hold nothing is refused."""
+        self._empty += 1
+        if self._empty > _MOST_EMPTY:
+            raise BadFileError(
+                f"{_MOST_EMPTY:,} values in a row hold no message. Take them out.", place
+            )
+        for read in self._turns(value, place, chat, when, depth):
+            if read != _UNREADABLE:
+                self._empty = 0
+            yield read
+
+    def _turns(
         self, value: Any, place: str, chat: str | int, when: object, depth: int
     ) -> Iterator[Read]:
         if isinstance(value, list) and depth < _DEEPEST:
@@ -49,7 +75,7 @@ class _Walk:
             for number, item in enumerate(value, 1):
                 yield from self.turns(item, f"{place}, item {number}", chat, when, depth + 1)
         elif value is None:
-            yield LeftOut("unreadable message")
+            yield _UNREADABLE
         elif isinstance(value, str) and value.startswith('{"store"') and not depth:
             # Older releases of LlamaIndex encode their JSON twice.
             yield from read_json(value, self._origin)
@@ -85,6 +111,9 @@ class _Walk:
             fields = Fields(record, place)
             chat, when = fields.label(SESSION) or chat, fields.label(TIME) or when
             return [Turn(place, record, chat, fields.label(["id"]), when)]
+        if _is_bare_content(record):
+            role = {"role": "user"}  # What the first releases took all such content for.
+            return [Turn(place, {"parts": record["parts"]}, chat, None, when, former=role)]
         return None
 
     def _object(
@@ -112,6 +141,12 @@ class _Walk:
             yield from read_record(fields, chat, when)
 
 
+def _is_bare_content(record: dict[str, Any]) -> bool:
+    """Gemini's content with no role, whose parts say whose it is."""
+    has_no_role = record.keys() <= {"parts", "role"} and not record.get("role")
+    return has_no_role and isinstance(record.get("parts"), list)
+
+
 def _labelled(reads: Iterable[Read], fields: Fields) -> Iterator[Read]:
     """A wrapper's fields, such as its user's id, hold for all that is in it."""
     labels = fields.labels()
@@ -123,6 +158,9 @@ def _labelled(reads: Iterable[Read], fields: Fields) -> Iterator[Read]:
 
 def _held(fields: Fields, has_text: bool) -> list[Any]:
     """What a wrapper such as {"id": ..., "messages": [...]} holds, if this is one."""
+    steps = objects(fields.left.get("steps", ("", None))[1])
+    if any(step.get("type") in ("user_input", "model_output") and is_item(step) for step in steps):
+        return [fields.left.pop("steps")[1]]  # One of Gemini's interactions.
     for name in _LISTS:
         value = fields.left.get(name, ("", None))[1]
         if (value and _is_list_of_objects(value)) if has_text else isinstance(value, list | dict):

@@ -1,54 +1,79 @@
 """Check a turn as it would be stored, and write checked turns in batches."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from everwhen.ingest.files.former import former_messages
 from everwhen.ingest.files.identity import Said
 from everwhen.ingest.files.timestamps import in_utc
 from everwhen.ingest.files.turns import BadFileError, Turn
 from everwhen.ingest.messages import is_blank
-from everwhen.ingest.shapes import Message, plain_messages
+from everwhen.ingest.redaction import MARK
+from everwhen.ingest.shapes import Message, without_inline, written_messages
 from everwhen.ingest.writer import Writer
 from everwhen.model import checks, limits
 from everwhen.model.errors import InvalidArgumentError
 
 
+class Piece(NamedTuple):
+    """A message with one author, and what the first releases read it as."""
+
+    message: Message
+    former: Message | None
+
+
 class Row(NamedTuple):
-    """A message with one author. `at` is its time as written, and `said.at` that time in UTC."""
+    """A checked piece. `at` is its time as written, and `said.at` that time in UTC."""
 
     place: str
     message: Message
     said: Said
+    former: Said | None
     at: datetime | None
 
 
-def split_turn(turn: Turn, left_out: Counter[str]) -> list[Message]:
+def split_turn(turn: Turn, left_out: Counter[str]) -> list[Piece]:
     """The messages that a turn holds."""
-    message = turn.message if turn.id is None else {**turn.message, "id": turn.id}
     try:
         if isinstance(turn.chat, str):
             checks.name(turn.chat, "session")
-        pieces = plain_messages(message, left_out)
+        written = written_messages({**turn.message, "id": turn.id or None}, left_out)
     except InvalidArgumentError as error:
         raise BadFileError(str(error), turn.place) from None
-    return pieces if turn.id else [piece | {"id": None} for piece in pieces]
+    messages = (without_inline(message, left_out) for message in written)
+    return list(map(Piece, messages, former_messages(turn, written)))
 
 
 def checked_rows(
-    writer: Writer, messages: Sequence[Message], place: str, at: datetime | None
+    writer: Writer, pieces: Sequence[Piece], place: str, at: datetime | None
 ) -> Iterator[Row]:
     """Those of a turn's messages that say something."""
-    for message in messages:
+    for message, earlier in pieces:
         try:
-            payload = writer.check(message | {"id": None, "at": None})
+            said = _said(writer.check, message, at)
+            if said is None:
+                continue
+            is_redacted = MARK in said.text or MARK in said.calls
+            if earlier == message and not is_redacted:
+                former: Said | None = said
+            else:
+                former = _said(writer.check_as_formerly, earlier, at) if earlier else None
         except InvalidArgumentError as error:
             raise BadFileError(str(error), place) from None
-        if not is_blank(payload):
-            calls = "".join(c["name"] + c["arguments"] for c in payload.get("tool_calls", ()))
-            words = payload["role"], payload.get("speaker"), payload["text"], calls
-            yield Row(place, message, Said(message["id"], at and in_utc(at), *words), at)
+        yield Row(place, message, said, former, at)
+
+
+def _said(
+    check: Callable[[Message], dict[str, Any]], message: Message, at: datetime | None
+) -> Said | None:
+    payload = check(message | {"id": None, "at": None})
+    if is_blank(payload):
+        return None
+    calls = "".join(call["name"] + call["arguments"] for call in payload.get("tool_calls", ()))
+    words = payload["role"], payload.get("speaker"), payload["text"], calls
+    return Said(message["id"], at and in_utc(at), *words)
 
 
 def batches(rows: Sequence[Row], keys: Sequence[str]) -> Iterator[list[dict[str, Any]]]:

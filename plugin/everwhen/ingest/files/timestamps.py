@@ -17,6 +17,7 @@ _FIRST_UNIX_SECOND, _LAST_UNIX_SECOND = 500_000_000, 5_000_000_000
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?", re.ASCII)
 # What dateutil refuses, or reads backwards: to it, GMT+1 is an hour behind.
 _IN_THE_WAY = re.compile(r"\([A-Z ]+\)|(?:GMT|UTC) ?(?=[+-]\d)|\b(?:TUES|THURS?)\b|[年月日]")
+_NEEDLESS_PM = re.compile(r"(?<![\d:])((?:1[3-9]|2[0-3])(?::\d\d){1,2}(?:\.\d+)?) ?PM\b")
 _NUMERIC = re.compile(r"(?<![\d:])(\d{4}|\d\d?) ?[/. -] ?(\d\d?) ?[/. -] ?(\d{4}|\d\d?)(?![\d:])")
 _YEAR_LAST = re.compile(r"\b(\d\d?) ?[/.-] ?(\d\d?) ?[/.-] ?\d{4}\b", re.ASCII)
 _LOOKS_LIKE_DATE = re.compile(r"\d{4}[/.-]\d\d?[/.-]\d\d?|\d\d?[/.-]\d\d?[/.-]\d{4}")
@@ -115,6 +116,7 @@ def _from_iso(text: str) -> datetime | None:
 
 def _from_words(text: str, day_first: bool | None) -> datetime:
     rest = _IN_THE_WAY.sub(" ", text.upper().replace(".M.", "M"))
+    rest = _NEEDLESS_PM.sub(r"\1", rest)
     if date := _NUMERIC.search(rest):
         rest = rest.replace(date[0], _in_iso_order(text, date, day_first), 1)
     one, other = (parser.parse(rest, default=default, tzinfos=_zone) for default in _DEFAULTS)

@@ -7,7 +7,6 @@ log is then the only bookmark: nothing else has to be kept, exported or erased.
 import itertools
 import json
 import os
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -15,19 +14,18 @@ from typing import BinaryIO, NamedTuple
 
 from everwhen.ingest.files.formats import claude_code, codex
 from everwhen.ingest.files.formats.injected import without_reminders
-from everwhen.ingest.files.identity import content_key
+from everwhen.ingest.files.former import ANY_MEMORY_BLOCK
+from everwhen.ingest.files.identity import Said, content_key
 from everwhen.ingest.files.json_values import json_values
-from everwhen.ingest.files.rows import Row, batches, checked_rows, split_turn
-from everwhen.ingest.files.timestamps import read_time
+from everwhen.ingest.files.rows import Piece, Row, batches, checked_rows, split_turn
+from everwhen.ingest.files.timestamps import in_utc, read_time
 from everwhen.ingest.files.turns import BadFileError, LeftOut, LineReader
 from everwhen.ingest.writer import Writer
+from everwhen.text.echoes import OWN_BLOCK
 
-_FORMATS = (claude_code.line_reader, codex.line_reader)
 _HINTS = ('"parentUuid"', '"session_meta"')
 _OPENING_LINES = 50
 _BLOCK = 65_536
-# What the agent recalled from everwhen: a copy of it would outlive a `forget`.
-_RECALLED = re.compile(r"<memory>(?:\n|\\n)(?:(?!</?memory>).)*+</memory>", re.DOTALL)
 
 
 class Transcript(NamedTuple):
@@ -38,24 +36,28 @@ class Transcript(NamedTuple):
 
 
 class _Keyed(NamedTuple):
+    """A message with its key, and then any others that an earlier import may have given it."""
+
     session: str
-    key: str
+    keys: list[str]
     row: Row
 
 
 def from_file(file: Path) -> Transcript | None:
     """The transcript in a file that is as its agent wrote it. Only its opening is read yet."""
     with file.open("rb") as opened:
-        reader = _reader(_parsed(line) for line in opened if line.strip())
-    return Transcript(reader, _records_backwards(file)) if reader else None
+        return _transcript((_parsed(line) for line in opened if line.strip()), _backwards(file))
 
 
 def from_text(text: str) -> Transcript | None:
     """The transcript in a file that was saved again, such as in an array or as UTF-16."""
     if not any(hint in text for hint in _HINTS):
         return None
-    reader = _reader(value for _, _, value in json_values(text))
-    return reader and Transcript(reader, [value for _, _, value in json_values(text)][::-1])
+
+    def backwards() -> Iterator[object]:
+        yield from reversed([value for _, _, value in json_values(text)])
+
+    return _transcript((value for _, _, value in json_values(text)), backwards())
 
 
 def store_transcript(writer: Writer, transcript: Transcript, left_out: Counter[str]) -> int:
@@ -70,20 +72,29 @@ def store_transcript(writer: Writer, transcript: Transcript, left_out: Counter[s
             # A crash leaves half a line, and that must not hold up the rest for good.
             found, counts = [], Counter(["unreadable line"])
         if found:
-            session, key, _ = found[-1]
+            session, keys, _ = found[-1]
             if session not in last:
-                is_known = writer.has_key(session, key)
-                last[session] = key if is_known else writer.last_key(session)
-            if key == last[session]:
+                last[session] = _held(writer, session, keys) or writer.last_key(session)
+            if last[session] in keys:
                 break
         new += reversed(found)
         left_out.update(counts)
     # In the file's order, so that an import that is cut short leaves no gap behind it.
     for session, run in itertools.groupby(reversed(new), key=lambda one: one.session):
-        _, keys, rows = zip(*run, strict=True)
-        for batch in batches(rows, keys):
+        unknown = [one for one in run if not _is_stored(writer, one, bool(last.get(session)))]
+        for batch in batches([one.row for one in unknown], [one.keys[0] for one in unknown]):
             writer.add_messages(batch, session=session)
     return len(new)
+
+
+def _is_stored(writer: Writer, line: _Keyed, is_continued: bool) -> bool:
+    """The log would miss a line that it has under another key, and revise one for its metadata."""
+    is_in_doubt = is_continued or line.row.former != line.row.said
+    return is_in_doubt and _held(writer, line.session, line.keys) is not None
+
+
+def _held(writer: Writer, session: str, keys: list[str]) -> str | None:
+    return next((key for key in keys if writer.has_key(session, key)), None)
 
 
 def _keyed(
@@ -95,25 +106,43 @@ def _keyed(
         if isinstance(turn, LeftOut):
             left_out[turn.kind] += 1
             continue
-        messages = split_turn(turn, left_out)
-        for message in messages:
-            if message["role"] == "tool" and isinstance(text := message["content"], str):
-                message["content"], recalled = _RECALLED.subn("", without_reminders(text))
-                left_out.update(["recalled memory"] * recalled)
+        pieces = [_without_recalled(piece, left_out) for piece in split_turn(turn, left_out)]
         at = read_time(turn.when, None) if turn.when else None
-        for row in checked_rows(writer, messages, "", at):
-            calls = [call["id"] for call in row.message.get("tool_calls", ())]
-            said = row.said._replace(id=f"{row.message.get('tool_call_id')}{calls}")
-            yield _Keyed(str(turn.chat), row.said.id or content_key(said), row)
+        for row in checked_rows(writer, pieces, "", at):
+            readings = [row.said, row.former or row.said]
+            if turn.shown_when:
+                readings.append(row.said._replace(at=in_utc(read_time(turn.shown_when, None))))
+            keys = [_key(said, row) for said in dict.fromkeys(readings)]
+            yield _Keyed(str(turn.chat), list(dict.fromkeys(keys)), row)
 
 
-def _reader(records: Iterable[object]) -> LineReader | None:
-    for record in itertools.islice(records, _OPENING_LINES):
+def _key(said: Said, row: Row) -> str:
+    calls = [call["id"] for call in row.message.get("tool_calls", ())]
+    return said.id or content_key(said._replace(id=f"{row.message.get('tool_call_id')}{calls}"))
+
+
+def _without_recalled(piece: Piece, left_out: Counter[str]) -> Piece:
+    """A copy of what the agent recalled from everwhen would outlive a `forget`."""
+    message, former = piece
+    if message["role"] != "tool":
+        return piece
+    text, recalled = OWN_BLOCK.subn("", without_reminders(message["content"]))
+    left_out.update(["recalled memory"] * recalled)
+    if former:
+        former = former | {
+            "content": ANY_MEMORY_BLOCK.sub("", without_reminders(former["content"]))
+        }
+    return Piece(message | {"content": text}, former)
+
+
+def _transcript(opening: Iterable[object], newest_first: Iterable[object]) -> Transcript | None:
+    for record in itertools.islice(opening, _OPENING_LINES):
         if not isinstance(record, dict) or "type" not in record:
             break
-        for line_reader in _FORMATS:
-            if reader := line_reader(record):
-                return reader
+        if reader := claude_code.line_reader(record):
+            return Transcript(reader, newest_first)
+        if reader := codex.line_reader(record):
+            return Transcript(reader, codex.without_repeats(newest_first))
     return None
 
 
@@ -124,7 +153,7 @@ def _parsed(line: bytes) -> object:
         return None
 
 
-def _records_backwards(file: Path) -> Iterator[object]:
+def _backwards(file: Path) -> Iterator[object]:
     with file.open("rb") as opened:
         yield from (_parsed(line) for line in _lines_backwards(opened) if line.strip())
 

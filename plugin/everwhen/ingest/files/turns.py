@@ -1,9 +1,13 @@
 """What every chat reader produces, and how it says that a file is bad."""
 
+import functools
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import PureWindowsPath
 from typing import Any, NamedTuple
+
+_HOME = re.compile(r"\A(?:(?:mnt/\w/|var/)?(?:home|users)/[^/]++|root)(?:/|\Z)", re.IGNORECASE)
 
 
 class BadFileError(Exception):
@@ -26,6 +30,10 @@ class Turn:
     since 03/04/2025 can be read only beside the file's other dates. `chat` is the file's name for
     the conversation, or a number that tells its unnamed conversations apart. `labels` has the
     name and value of each field that might say whose it is, by the field's plain name.
+
+    Two fields find a turn that an earlier import stored. `former` has the fields of `message` that
+    the first releases read otherwise, and is None if they passed the turn over. `shown_when` is
+    the time of a copy of it further up in a transcript.
     """
 
     place: str
@@ -34,6 +42,8 @@ class Turn:
     id: str | None = None
     when: object = None
     labels: Mapping[str, tuple[str, Any]] = field(default_factory=dict)
+    former: dict[str, Any] | None = field(default_factory=dict)
+    shown_when: object = None
 
 
 class LeftOut(NamedTuple):
@@ -65,9 +75,15 @@ def objects(value: object) -> list[dict[str, Any]]:
 
 
 def project(folder: object) -> dict[str, str]:
-    """Metadata that names a coding agent's working folder, without its absolute path."""
-    name = PureWindowsPath(folder).name if isinstance(folder, str) else ""
-    return {"project": name} if name else {}
+    """Metadata that names a coding agent's working folder, without the drive or home above it."""
+    return dict(_project(folder)) if isinstance(folder, str) else {}
+
+
+@functools.lru_cache(maxsize=64)
+def _project(folder: str) -> dict[str, str]:
+    path = PureWindowsPath(folder)
+    below = "/".join(path.parts[1:] if path.anchor else path.parts)
+    return {"project": path.name, "folder": _HOME.sub("", below) or "~"} if path.name else {}
 
 
 def shown(value: object) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from everwhen.ingest.shapes.kinds import CODE_CALL
 from everwhen.ingest.shapes.values import as_json, fields_of, first
 from everwhen.model.errors import InvalidArgumentError
 
@@ -18,7 +19,7 @@ def plain_call(value: object, kind: str = "") -> dict[str, Any]:
     if call is None or function is None:
         raise InvalidArgumentError("a tool call must be a dict with a name and arguments.")
     return {
-        "id": first(call, "call_id", "tool_call_id", "tool_id", "id"),
+        "id": first(call, "call_id", "tool_call_id", "tool_id", "toolUseId", "id"),
         "name": first(function, "name", "tool_name") or kind.removesuffix("_call"),
         "arguments": _arguments(function),
     }
@@ -26,6 +27,9 @@ def plain_call(value: object, kind: str = "") -> dict[str, Any]:
 
 def _arguments(function: Mapping[str, Any]) -> object:
     if (given := first(function, *_ARGUMENTS)) is not None:
-        return given
+        # An SDK may have a class for the arguments of its own tools.
+        return given if isinstance(given, Mapping) or not fields_of(given) else as_json(given)
+    if isinstance(code := function.get(CODE_CALL), str):
+        return as_json({"code": code})  # LangChain's form of Gemini's block.
     own = {name: function[name] for name in _BUILT_IN_ARGUMENTS if function.get(name)}
     return as_json(own)

@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from everwhen.ingest.shapes import blocks
+from everwhen.ingest.shapes import blocks, kinds
 from everwhen.ingest.shapes.calls import plain_call
+from everwhen.ingest.shapes.inline import without_inline
 from everwhen.ingest.shapes.values import Message, fields_of, first, listed
 from everwhen.model.errors import InvalidArgumentError
 
@@ -22,6 +23,8 @@ _ROLES = {
 }
 _CONTENT = ("content", "parts", "blocks", "value", "refusal")
 _CALLS = ("tool_calls", "function_call")
+# In Gemini's Interactions, a step's type says who speaks.
+_STEP_ROLES = {"user_input": "user", "model_output": "assistant", "system_input": "system"}
 
 
 def plain_messages(value: object, left_out: Counter[str]) -> list[Message]:
@@ -29,6 +32,11 @@ def plain_messages(value: object, left_out: Counter[str]) -> list[Message]:
 
     What is not kept is counted in `left_out`.
     """
+    return [without_inline(piece, left_out) for piece in written_messages(value, left_out)]
+
+
+def written_messages(value: object, left_out: Counter[str]) -> list[Message]:
+    """As `plain_messages`, with each text exactly as it was written."""
     message = fields_of(value)
     if message is None:
         raise InvalidArgumentError(
@@ -36,6 +44,8 @@ def plain_messages(value: object, left_out: Counter[str]) -> list[Message]:
         )
     if is_item(message):
         message = _from_item(message)
+    elif "parts" in message and not any(map(message.get, ("role", "from", "type"))):
+        message = {**message, "role": _role_of_parts(message["parts"])}
     elif "role" not in message or "additional_kwargs" in message:
         message = _from_framework(message)
     if message.get("role") == "function_call":
@@ -59,17 +69,30 @@ def plain_messages(value: object, left_out: Counter[str]) -> list[Message]:
 
 
 def is_item(message: Mapping[str, Any]) -> bool:
-    """Whether this is a call, a result or reasoning that stands alone, as in OpenAI's Responses."""
+    """Whether this stands alone with no role: an OpenAI Responses item, or a Gemini step."""
     kind = message.get("type")
     if not isinstance(kind, str) or kind == "message":
         return False
     if "role" in message:
         return kind == "additional_tools"
-    return blocks.is_known(kind)
+    if kind in _STEP_ROLES:
+        return isinstance(message.get("content") or [], list) and "text" not in message
+    if kind == "thought":
+        return "content" not in message and "text" not in message
+    return kinds.is_call(kind) or kinds.is_result(kind) or kind in kinds.LEFT_OUT
+
+
+def _role_of_parts(parts: object) -> str:
+    """Gemini takes content with no role for the user's, and its SDK a call for the model's."""
+    found = [kinds.typed(part)[0] for part in parts] if isinstance(parts, list | tuple) else []
+    is_models = any(kinds.is_call(kind) or kind == "reasoning" for kind in found)
+    return "assistant" if is_models else "user"
 
 
 def _from_item(item: Mapping[str, Any]) -> Message:
     shared = {name: item.get(name) for name in ("id", "at", "metadata")}
+    if role := _STEP_ROLES.get(item["type"]):
+        return {"role": role, "content": item.get("content"), **shared}
     return {"role": "assistant", "content": [item], **shared}
 
 
@@ -82,7 +105,7 @@ def _from_framework(given: Mapping[str, Any]) -> Message:
             message[name] = extra[name]
     message["is_error"] = message.get("status") == "error"
     kind = str(given.get("type", "")).lower().removesuffix("chunk").removesuffix("message")
-    word = first(message, "role", "from") or kind or ("user" if "parts" in message else None)
+    word = first(message, "role", "from") or kind or None
     if kind == "remove":
         return {"role": "system", "content": None}
     if extra.get("lc_source"):

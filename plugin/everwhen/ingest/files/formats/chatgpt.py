@@ -7,6 +7,8 @@ from typing import Any
 
 from everwhen.ingest.files.turns import BadFileError, LeftOut, Read, Turn, as_object
 
+_Nodes = dict[str, dict[str, Any]]
+
 _REASONING = ("thoughts", "reasoning_recap")
 # Private-use characters wrap what the page draws as a citation, a link or a card.
 _MARKER = re.compile(
@@ -23,9 +25,17 @@ def read_conversation(record: dict[str, Any], place: str, number: int) -> Iterat
     """The turns that the user saw, and the tool calls between them."""
     chat = record.get("conversation_id") or record.get("id")
     when = record.get("create_time") or None
-    branch = dict(_branch(record, place))
-    for node_id, node in record["mapping"].items():
-        if node_id not in branch and as_object(node).get("message"):
+    nodes = {name: as_object(node) for name, node in record["mapping"].items()}
+    stated = {name: node.get("parent") for name, node in nodes.items()}
+    # The first releases went by each node's own link alone.
+    formerly = _branch(nodes, stated, record.get("current_node"), place)
+    parents = _parents(nodes)
+    if any(parents.values()):
+        branch = _branch(nodes, parents, record.get("current_node"), place)
+    else:
+        branch = _in_time_order(nodes)
+    for node_id, node in nodes.items():
+        if node_id not in branch and node.get("message"):
             yield LeftOut("abandoned branch")
     for node_id, node in branch.items():
         message = as_object(node.get("message"))
@@ -44,7 +54,14 @@ def read_conversation(record: dict[str, Any], place: str, number: int) -> Iterat
             call = {"id": node_id, "function": {"name": tool, "arguments": text}}
             turn |= {"content": None, "tool_calls": [call]}
         where = f"{place}, message {node_id!r:.60}"
-        yield Turn(where, turn, str(chat) if chat else number, node_id, when)
+        yield Turn(
+            where,
+            turn,
+            str(chat) if chat else number,
+            node_id,
+            when,
+            former={} if node_id in formerly else None,
+        )
 
 
 def _reason_to_leave_out(message: dict[str, Any], content: dict[str, Any], text: str) -> str | None:
@@ -77,10 +94,20 @@ def _unmarked(marker: re.Match[str]) -> str:
         return words
 
 
-def _branch(record: dict[str, Any], place: str) -> list[tuple[str, dict[str, Any]]]:
-    nodes = {name: as_object(node) for name, node in record["mapping"].items()}
-    name = record.get("current_node") or _newest_leaf(nodes)
-    branch: dict[str, dict[str, Any]] = {}
+def _parents(nodes: _Nodes) -> dict[str, object]:
+    """Each node's parent. Some tools that rewrite an export keep only the links to children."""
+    listing = {
+        str(child): name
+        for name, node in nodes.items()
+        if isinstance(children := node.get("children"), list)
+        for child in children
+    }
+    return {name: node.get("parent") or listing.get(name) for name, node in nodes.items()}
+
+
+def _branch(nodes: _Nodes, parents: dict[str, object], leaf: object, place: str) -> _Nodes:
+    name = leaf or _newest_leaf(nodes, parents)
+    branch: _Nodes = {}
     while name is not None:
         if not isinstance(name, str) or name in branch or (name not in nodes and not branch):
             raise BadFileError("the conversation's tree is broken. Export it again.", place)
@@ -88,17 +115,28 @@ def _branch(record: dict[str, Any], place: str) -> list[tuple[str, dict[str, Any
             # Some exports leave out the empty root.
             break
         branch[name] = nodes[name]
-        name = nodes[name].get("parent")
-    return list(reversed(branch.items()))
+        name = parents[name]
+    return dict(reversed(branch.items()))
 
 
-def _newest_leaf(nodes: dict[str, dict[str, Any]]) -> str | None:
-    def created(name: str) -> float:
-        when = as_object(nodes[name].get("message")).get("create_time")
-        return when if isinstance(when, int | float) else 0
+def _newest_leaf(nodes: _Nodes, parents: dict[str, object]) -> str | None:
+    inner = set(map(str, parents.values()))
+    leaves = (name for name in reversed(nodes) if name not in inner)
+    return max(leaves, key=lambda name: _created(nodes[name]), default=None)
 
-    parents = {str(node.get("parent")) for node in nodes.values()}
-    return max((name for name in reversed(nodes) if name not in parents), key=created, default=None)
+
+def _in_time_order(nodes: _Nodes) -> _Nodes:
+    """With no links there are no branches. An undated node stays behind the one before it."""
+    times: dict[str, float] = {}
+    when = 0.0
+    for name, node in nodes.items():
+        when = times[name] = _created(node) or when
+    return {name: nodes[name] for name in sorted(nodes, key=times.__getitem__)}
+
+
+def _created(node: dict[str, Any]) -> float:
+    when = as_object(node.get("message")).get("create_time")
+    return when if isinstance(when, int | float) else 0
 
 
 def _text(content: dict[str, Any]) -> str:
