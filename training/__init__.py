@@ -1,1 +1,1 @@
-"""Train the heads that ship in the wheel: `make heads`."""
+"""Train the reader and the judge that ship in the wheel: `make weights`."""

@@ -1,74 +1,91 @@
-"""Train the heads and the maps from training/data, and write them into the package."""
+"""Train the reader and the judge, fit their bars and maps, and write all into the package."""
 
 import argparse
+import hashlib
 import json
-import random
+import shutil
 from pathlib import Path
 
-import numpy as np
 import torch
+from platformdirs import user_cache_path
 
-from everwhen.index.embedding.encoding import Floats
-from everwhen.index.heads.network import WEIGHTS, Network
-from training import lines, maps
+from everwhen.index.embedding.tokens import Tokenizer
+from everwhen.reading.model import labels, network
+from everwhen.reading.model.network import WEIGHTS
+from training import judge, maps, reader
 from training.bars import set_bars
-from training.examples import Example, examples, vectors
-from training.network import export, train
+from training.corpus import Corpus, corpus
+from training.encoder import base_file
+from training.examples import examples
+from training.fitting import Fitting, export
+from training.verdicts import ENDING_BARS, set_verdict_bars
 
 _SEED = 2026
-_ROUNDS = 3
-_STRANGERS = 0.02  # The share of unrelated statements that may pass for the one replaced.
-_UNNEEDED = 0.15  # And that may pass for one that a request needs.
+_READER_EPOCHS, _JUDGE_EPOCHS = 3, 2
+_STEPS = ("reader", "judge", "bars", "verdicts")
 
 
 def main() -> None:
-    """Everything is seeded and runs on one thread, so one machine always gives the same files."""
+    """A network's run is saved after each epoch, so the same command goes on where it stopped."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--epochs", type=int, default=16)
-    parser.add_argument("--out", type=Path, default=WEIGHTS)
-    given, chance = parser.parse_args(), random.Random(_SEED)
-    torch.manual_seed(_SEED)
-    torch.set_num_threads(1)
+    parser.add_argument("longmemeval", type=Path, help="It has the real conversations' text.")
+    parser.add_argument("--only", choices=_STEPS, action="append")
+    parser.add_argument("--runs", type=Path, default=user_cache_path("everwhen") / "training")
+    given = parser.parse_args()
+    steps = given.only or _STEPS
+    given.runs.mkdir(parents=True, exist_ok=True)
     torch.set_flush_denormal(True)
-    given.out.mkdir(exist_ok=True)
-    chains = [*lines.chains(), *([request] for request in lines.requests())]
-    kept = [line for n, chain in enumerate(chains) if not lines.is_held_out(n) for line in chain]
-    held = [line for n, chain in enumerate(chains) if lines.is_held_out(n) for line in chain]
-    print(f"{len(kept):,} lines to train on, {len(held):,} held out", flush=True)
-    if given.epochs:
-        variations = (lines.varied(kept, chance) for _ in range(_ROUNDS - 1))
-        heads = train([examples(one) for one in (kept, *variations)], given.epochs, chance)
-        export(heads, given.out / "heads.onnx")
-    bars = set_bars(Network(given.out), examples(held))
-    pairs = [(asking, said) for said, *requests in lines.needs() for asking in requests]
-    sources = vectors([text.rstrip("?.! ") + "?" for text, _ in pairs])
-    targets = vectors([text for _, text in pairs])
-    bars["needs"] = _map(given.out / "needs.npy", sources, targets, _UNNEEDED)
-    linked = [examples(chain[:2]) for chain in chains if len(chain) > 1]
-    linked = [pair for pair in linked if len(pair) == 2]
-    earlier, later = (np.array([_telling_gist(pair[n]) for pair in linked]) for n in (0, 1))
-    bars["replaces"] = _map(given.out / "replaces.npy", later, earlier, _STRANGERS)
-    (given.out / "bars.json").write_text(json.dumps(bars, indent=1) + "\n", "utf-8")
+    if "reader" in steps:
+        _train_reader(corpus(given.longmemeval), given.runs)
+    if "judge" in steps:
+        _train_judge(given.runs)
+    if "bars" in steps:
+        _fit(corpus(given.longmemeval))
+    if "verdicts" in steps or "bars" in steps:
+        _fit_verdicts()
 
 
-def _telling_gist(example: Example) -> Floats:
-    """The vector of the sentence that has the most labels."""
-    counts = [(kinds == 1).sum() for _, kinds in example.kinds[: len(example.gists)]]
-    return example.gists[int(np.argmax(counts))]
+def _train_reader(data: Corpus, runs: Path) -> None:
+    torch.manual_seed(_SEED)
+    shutil.copyfile(base_file("tokenizer.json"), WEIGHTS / "reader_pieces.json")
+    tokenizer = Tokenizer(WEIGHTS / "reader_pieces.json")
+    fitting = Fitting(_READER_EPOCHS, _SEED, runs / "reader.pt")
+    trained = reader.train(lambda *epoch: examples(tokenizer, data.round(*epoch)), fitting)
+    sample = {"pieces": torch.ones(1, 5).long(), "shapes": torch.zeros(1, 5, labels.SHAPES)}
+    export(trained, sample, WEIGHTS / "reader.onnx")
 
 
-def _map(path: Path, sources: Floats, targets: Floats, passing: float) -> float:
-    held = np.array([lines.is_held_out(n) for n in range(len(sources))])
-    matrices = maps.learn(sources[~held], targets[~held])
-    np.save(path, matrices.astype(np.float16))
-    plain, mapped = (maps.scores(m, sources[held], targets[held]) for m in (0 * matrices, matrices))
-    bar = round(float(np.quantile(mapped[~np.eye(len(mapped), dtype=bool)], 1 - passing)), 2)
-    print(
-        f"{path.stem}: first of 21 in {maps.found_among(mapped):.0%} of held-out pairs, against "
-        f"{maps.found_among(plain):.0%} unmapped; "
-        f"{(mapped.diagonal() >= bar).mean():.0%} pass {bar}"
-    )
-    return bar
+def _train_judge(runs: Path) -> None:
+    judge.write_tokenizer(WEIGHTS / "judge_pieces.json")
+    tokenizer = Tokenizer(WEIGHTS / "judge_pieces.json")
+    fitting = Fitting(_JUDGE_EPOCHS, _SEED, runs / "judge.pt")
+    trained = judge.train(tokenizer, fitting)
+    export(trained, {"pieces": torch.ones(1, 9).long()}, WEIGHTS / "judge.onnx")
+
+
+def _fit(data: Corpus) -> None:
+    torch.manual_seed(_SEED)
+    tokenizer = Tokenizer(WEIGHTS / "reader_pieces.json")
+    bars = set_bars(examples(tokenizer, data.held_out), examples(tokenizer, data.held_out_chats))
+    bars["needs"] = maps.fit_needs(WEIGHTS / "needs.npy")
+    maps.fit_replaces(WEIGHTS / "replaces.npy")
+    _write(bars)
+
+
+def _fit_verdicts() -> None:
+    bars = network.bars()
+    _write(bars | dict.fromkeys((*ENDING_BARS, "bears on"), 1.0))
+    _write(bars | set_verdict_bars())
+
+
+def _write(bars: dict[str, float]) -> None:
+    """With every file's checksum, so that a process need not read a network to know its version."""
+    (WEIGHTS / "bars.json").write_text(json.dumps(bars, indent=1) + "\n", "utf-8")
+    files = sorted(path for path in WEIGHTS.iterdir() if path.name != "checksums.json")
+    sums = {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in files}
+    (WEIGHTS / "checksums.json").write_text(json.dumps(sums, indent=1) + "\n", "utf-8")
+    network.bars.cache_clear()
+    network.weights_version.cache_clear()
 
 
 if __name__ == "__main__":

@@ -3,11 +3,12 @@
 import random
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 DATA = Path(__file__).with_name("data")
+ANYBODY = "?"  # A subject that is not the speaker, and that the text does not name.
 
 _BLOCK, _EVERY = 24, 16  # Neighbouring lines are alike, so whole blocks are held out.
 _SWAPPED = ("name", "lives_in", "works_at", "works_as", "allergic_to", "relation", "health", "when")
@@ -21,15 +22,22 @@ class Label(NamedTuple):
     value: str
     within: tuple[int, int]
     replaces: bool | None = None  # Known in a chain: the second line does, and the first does not.
+    topic: str | None = None  # This and the traits are known in a life.
+    traits: Mapping[str, bool] = {}
 
 
 class Line(NamedTuple):
-    """A message with its labels, or a request with its kind, whose other labels are unknown."""
+    """A message with its labels, or a request with its kind, whose other labels are unknown.
+
+    The text before the offset `own` is of earlier turns.
+    """
 
     text: str
     labels: tuple[Label, ...] = ()
     request: str | None = None
     is_complete: bool = True  # The oldest files have no `detail` or `when`.
+    own: int = 0
+    is_news: bool = False  # It ends something, and nothing more is known of it.
 
     def find(self, words: str, within: tuple[int, int]) -> list[tuple[int, int]]:
         """Where some words stand: as whole words, if they do."""
@@ -57,6 +65,12 @@ def chains() -> list[list[Line]]:
     return [chain for chain in found if chain]
 
 
+def rare() -> list[Line]:
+    """Further lines of the kinds that the first epochs get wrong most. None is held out."""
+    texts = (path.read_text("utf-8") for path in sorted(DATA.glob("rare/*.txt")))
+    return [_line(line, True) for text in texts for line in text.splitlines() if line.strip()]
+
+
 def requests() -> list[Line]:
     """The requests whose kind is labelled."""
     return [Line(text, request=kind) for kind, text in _rows("kinds")]
@@ -68,7 +82,7 @@ def needs() -> list[list[str]]:
 
 
 def varied(lines: list[Line], chance: random.Random) -> list[Line]:
-    """The lines with other names and values, joined to others, or said by a named speaker."""
+    """The lines with other names and values, and joined to others."""
     pools = defaultdict(list)
     for label in (label for line in lines for label in line.labels):
         if label.predicate in _SWAPPED and label.value != "*":
@@ -86,17 +100,18 @@ def varied(lines: list[Line], chance: random.Random) -> list[Line]:
             if not other.request and not re.search(r"[:\n]", other.text + line.text):
                 first, second = chance.sample([line, other], 2)
                 line = _joined(first, second, chance.choice([". ", ". ", ", "]))
-        if chance.random() < 0.15:
-            line = _joined(Line(chance.choice(pools["name"]).split()[0].title() + ":"), line, " ")
         made.append(line)
     return made
 
 
 def _line(written: str, is_complete: bool) -> Line:
     text, _, tail = written.replace("\\n", "\n").rpartition(" ||| ")
+    *earlier, text = text.split(" >>> ")
+    before = "".join(f"{turn}\n" for turn in earlier)
+    text = before + text
     parts = [] if tail.strip() == "-" else [one.strip().split("|") for one in tail.split(" ; ")]
-    labels = tuple(Label(who, what, value, (0, len(text))) for who, what, value in parts)
-    return Line(text, labels, None, is_complete or not labels)
+    labels = tuple(Label(who, what, value, (len(before), len(text))) for who, what, value in parts)
+    return Line(text, labels, None, is_complete or not labels, len(before))
 
 
 def _rows(name: str) -> Iterator[list[str]]:
@@ -108,20 +123,26 @@ def _rows(name: str) -> Iterator[list[str]]:
 def _swapped(line: Line, pools: dict[str, list[str]], chance: random.Random) -> Line:
     for label in line.labels:
         pool = pools.get(label.predicate.lstrip("!"))
-        if pool and label.value != "*" and chance.random() < 0.6:
+        if pool and label.value not in ("*", "I") and chance.random() < 0.6:
             old = re.compile(rf"(?<!\w){re.escape(label.value)}(?!\w)")
             new = chance.choice(pool).replace("\\", "")
-            text = old.sub(new, line.text)
-            labels = (
-                one._replace(
-                    subject=old.sub(new, one.subject),
-                    value=old.sub(new, one.value),
-                    within=(0, len(text)),
-                )
-                for one in line.labels
-            )
-            line = line._replace(text=text, labels=tuple(labels))
+            line = _replaced(line, old, new)
     return line
+
+
+def _replaced(line: Line, old: re.Pattern[str], new: str) -> Line:
+    def moved(offset: int) -> int:
+        return len(old.sub(new, line.text[:offset]))
+
+    labels = (
+        one._replace(
+            subject=old.sub(new, one.subject),
+            value=old.sub(new, one.value),
+            within=(moved(one.within[0]), moved(one.within[1])),
+        )
+        for one in line.labels
+    )
+    return line._replace(text=old.sub(new, line.text), labels=tuple(labels), own=moved(line.own))
 
 
 def _joined(first: Line, second: Line, link: str) -> Line:

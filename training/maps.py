@@ -1,16 +1,68 @@
 """Learn the maps that lead from one text's vector to those of the texts that go with it."""
 
+from functools import cache
+from pathlib import Path
+
 import numpy as np
 import torch
 from torch.nn import functional
 
 from everwhen.index.embedding.encoding import Floats, unit
+from everwhen.reading.model.network import reader
+from everwhen.reading.model.tagger import tagged
+from everwhen.text.english.scanning import lowered
+from training import lines, pairs
 
 _RANK, _STEPS, _BATCH = 128, 500, 256
 _SHARPNESS, _PULL = 14, 0.002
+_UNRELATED = 0.15  # The share of unrelated pairs that a map's bar lets through.
 
 
-def learn(sources: Floats, targets: Floats) -> Floats:
+def fit_needs(path: Path) -> float:
+    """From a request towards the statements that it needs. Return its bar."""
+    linked = [(asking, said) for said, *requests in lines.needs() for asking in requests]
+    requests = [_vector(lowered(text.rstrip("?.! ") + "?")) for text, _ in linked]
+    return _fit(path, np.array(requests), np.array([_vector(text) for _, text in linked]))
+
+
+def fit_replaces(path: Path) -> None:
+    """From news towards the earlier statement that it ends."""
+    linked = [(chain[1].text, chain[0].text) for chain in lines.chains() if len(chain) > 1]
+    endings = (pair for block in pairs.written() for pair in block if pair.verdict == "ends")
+    linked += [(pair.later, pair.earlier) for pair in endings]
+    _fit(path, *(np.array([_gist(pair[side]) for pair in linked]) for side in (0, 1)))
+
+
+@cache
+def _vector(text: str) -> Floats:
+    output = reader().run(text)
+    assert output is not None
+    return unit(output.meaning.mean(axis=0))
+
+
+@cache
+def _gist(text: str) -> Floats:
+    """That of the sentence which says the most."""
+    sentences = tagged(text, 0, reader().run(text))
+    best = max(
+        sentences, key=lambda one: one[0].kinds["lasting"] + one[0].kinds["ends"], default=None
+    )
+    return unit(np.frombuffer(best[1], np.int8)) if best else _vector(text)
+
+
+def _fit(path: Path, sources: Floats, targets: Floats) -> float:
+    held = np.array([lines.is_held_out(n) for n in range(len(sources))])
+    matrices = _learn(sources[~held], targets[~held])
+    np.save(path, matrices.astype(np.float16))
+    plain, mapped = (_scores(m, sources[held], targets[held]) for m in (0 * matrices, matrices))
+    print(
+        f"{path.stem}: first of 21 in {_found_among(mapped):.0%} of held-out pairs, against "
+        f"{_found_among(plain):.0%} unmapped"
+    )
+    return round(float(np.quantile(mapped[~np.eye(len(mapped), dtype=bool)], 1 - _UNRELATED)), 2)
+
+
+def _learn(sources: Floats, targets: Floats) -> Floats:
     """Two thin matrices, whose product is what the map adds to a source."""
     source, target = torch.from_numpy(sources), torch.from_numpy(targets)
     added = torch.zeros(source.shape[1], source.shape[1], requires_grad=True)
@@ -29,13 +81,13 @@ def learn(sources: Floats, targets: Floats) -> Floats:
     return np.array([left[:, :_RANK] * sizes[:_RANK], right[:_RANK].T], np.float32)
 
 
-def scores(matrices: Floats, sources: Floats, targets: Floats) -> Floats:
+def _scores(matrices: Floats, sources: Floats, targets: Floats) -> Floats:
     """Each mapped source's cosine with each target."""
     found: Floats = unit(sources + sources @ matrices[0] @ matrices[1].T) @ targets.T
     return found
 
 
-def found_among(cosines: Floats, rivals: int = 20) -> float:
+def _found_among(cosines: Floats, rivals: int = 20) -> float:
     """The chance that a source's own target, on the diagonal, beats so many drawn at random."""
     beaten = (cosines <= cosines.diagonal()[:, None]).mean(axis=1)
     return round(float((beaten**rivals).mean()), 3)
