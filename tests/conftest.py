@@ -1,5 +1,7 @@
 """Fixtures for every test."""
 
+from uuid import uuid4
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -23,16 +25,22 @@ def folder(tmp_path):
 
 @pytest.fixture
 def memory(folder):
-    """A memory on words alone, which is all that most tests need."""
+    """A memory on words and rules alone, which is all that most tests need."""
     from everwhen import Memory
 
-    with Memory(folder, embedder=None) as opened:
+    with Memory(folder, embedder=None, extract="rules") as opened:
         yield opened
 
 
 @pytest.fixture
 def embedder():
     return WordEmbedder()
+
+
+@pytest.fixture
+def every_scope_in_chroma(monkeypatch):
+    """Even one vector gets a collection, here and in the processes that the test starts."""
+    monkeypatch.setattr("everwhen.index.vectors.large_scopes.EXACT_SCAN", 0)
 
 
 @pytest.fixture(scope="session")
@@ -52,3 +60,18 @@ def real_memory(folder, model):
 
     with Memory(folder, embedder=model) as opened:
         yield opened
+
+
+@pytest.fixture(scope="session")
+def shared(tmp_path_factory, model):
+    """One store with the real models, for the tests that read chat."""
+    from everwhen import Memory
+
+    with Memory(tmp_path_factory.mktemp("shared") / "store", embedder=model) as opened:
+        yield opened
+
+
+@pytest.fixture
+def person(shared):
+    """An empty scope whose messages are read by the model."""
+    return shared.scoped(uuid4().hex)

@@ -1,11 +1,14 @@
 from everwhen import MemoryTools
+from tests.citations import cited
 
 
 def test_a_model_can_remember_recall_and_forget(memory):
     tools = MemoryTools(memory)
     citation = tools.remember("The user's boat is called Marigold").split()[-1].rstrip(".")
 
-    assert f"[{citation}]" in tools.recall("What is the boat called?")
+    recalled = tools.recall("What is the boat called?")
+
+    assert cited(memory, recalled) == [memory.get(citation).id]
     assert tools.forget(f"[{citation}]") == "Forgotten."
     assert tools.recall("boat") == "Nothing is remembered about that."
 

@@ -5,6 +5,7 @@ from everwhen.index.embedding.embedders import Embedder
 from everwhen.index.embedding.local_embedder import LocalEmbedder
 from everwhen.memory import Memory
 from everwhen.model.errors import (
+    DistillerError,
     EmbedderError,
     EverwhenError,
     InvalidArgumentError,
@@ -15,13 +16,17 @@ from everwhen.model.events import Event
 from everwhen.model.results import (
     Context,
     Fact,
+    Forgotten,
     Hit,
     ImportReport,
     Plan,
     Session,
+    Statement,
     Stats,
     Verification,
+    Withheld,
 )
+from everwhen.reading.llm.distiller import Distiller
 from everwhen.tools import MemoryTools
 from everwhen.turns.prompt import Prompt
 
@@ -30,11 +35,14 @@ __version__ = "0.1.0"
 __all__ = [
     "Context",
     "Conversation",
+    "Distiller",
+    "DistillerError",
     "Embedder",
     "EmbedderError",
     "Event",
     "EverwhenError",
     "Fact",
+    "Forgotten",
     "Hit",
     "ImportReport",
     "InvalidArgumentError",
@@ -45,7 +53,9 @@ __all__ = [
     "Plan",
     "Prompt",
     "Session",
+    "Statement",
     "Stats",
     "StoreError",
     "Verification",
+    "Withheld",
 ]

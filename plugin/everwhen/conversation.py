@@ -14,6 +14,7 @@ from everwhen.model.events import Event
 from everwhen.model.results import Context
 from everwhen.model.times import When
 from everwhen.process.threads import writing
+from everwhen.text.echoes import date_line
 from everwhen.tools import MemoryTools
 from everwhen.turns import branches, echoes, placing
 from everwhen.turns.branches import History
@@ -24,8 +25,6 @@ from everwhen.turns.recalling import Recollection, request_of
 from everwhen.turns.recording import Recording
 from everwhen.turns.said import Reader, Said, listed, questions, turn_start
 from everwhen.turns.thinking import Thinking
-
-_DATE_TOKENS = 16
 
 _logger = logging.getLogger("everwhen")
 
@@ -151,7 +150,7 @@ class Conversation:
             place = placing.newest_request(prompt, shown)
             if context and self._placement == "message":
                 standing = context.standing
-                added = f"{echoes.date_line(turn.today)}\n{context.recalled}".strip()
+                added = f"{date_line(turn.today)}\n{context.recalled}".strip()
             if redact:
                 standing, added = (text and redact(text) for text in (standing, added))
             if place is None:
@@ -256,7 +255,7 @@ class Conversation:
             question,
             previous=previous,
             exclude={event.id for event in known},
-            budget=max(self._budget - _DATE_TOKENS * (self._placement == "message"), 1),
+            budget=self._budget,
             turn=turn,
         )
 

@@ -4,7 +4,7 @@ import copy
 import os
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self, get_args
 
 from everwhen.index.embedding.embedders import DEFAULT_EMBEDDER, EmbedderLike
 from everwhen.model import checks, limits
@@ -13,12 +13,16 @@ from everwhen.model.events import Event, EventKind
 from everwhen.model.results import (
     Context,
     Fact,
+    Forgotten,
     Hit,
     ImportReport,
     Plan,
     Session,
+    Statement,
+    StatementKind,
     Stats,
     Verification,
+    Withheld,
 )
 from everwhen.model.times import Clock, When, to_micros
 from everwhen.process.telemetry import observed
@@ -27,8 +31,9 @@ from everwhen.process.threads import reading, writing
 if TYPE_CHECKING:
     import networkx
 
-    from everwhen.ingest.distiller import DistillerLike
+    from everwhen.amending import Amender
     from everwhen.ingest.writer import Writer
+    from everwhen.reading.llm.distiller import Distiller, ModelLike
     from everwhen.recall.query.request import Request
 
 _STANDING_SHARE = 0.4
@@ -43,14 +48,15 @@ class Memory:
         embedder: An `Embedder`, a LangChain or LlamaIndex embedding object, or a function from
             texts to vectors. The default is a `LocalEmbedder`. None runs on words alone.
         encode: "people" leaves long assistant and tool messages to the word index; "all" doesn't.
-        extract: How statements are read: by "rules", or by "model", which adds the learned heads
-            and needs the local model. "auto" is "model" with a `LocalEmbedder`.
+        extract: How statements are read: by the "model" that ships with everwhen, which is what
+            "auto" does, or by a few "rules" alone, which load no model and read far less.
         timezone: An IANA name. Days are counted and shown in it, and a time with no zone is read
             in it. Without it, each time counts in its own offset, and no offset means UTC.
         redact: Whether secrets are removed before they reach the log, or further patterns to
             remove beside the built-in ones.
         distiller: A LangChain chat model, a LlamaIndex LLM or a function from prompt to reply,
-            which turns conversations into observations and facts in the background.
+            which then reads conversations in the background and outranks the local reader. Wrap it
+            in a `Distiller` to give it options.
         count_tokens: Measures text for `context`.
         weights: Replaces the weights of the ranking signals that it names; "*" names all
             the fitted ones.
@@ -68,7 +74,7 @@ class Memory:
         embedder: EmbedderLike | None = DEFAULT_EMBEDDER,
         encode: Literal["people", "all"] = "people",
         redact: bool | Sequence[str | re.Pattern[str]] = True,
-        distiller: "DistillerLike | None" = None,
+        distiller: "Distiller | ModelLike | None" = None,
         count_tokens: Callable[[str], int] | None = None,
         weights: Mapping[str, float] | None = None,
         chroma_url: str | None = None,
@@ -259,13 +265,37 @@ class Memory:
         )
 
     def retract(self, fact_id: str) -> Event:
-        """Say that a fact was never true. Its message stays, and what it replaced holds again."""
-        places = self._store.reader.places_of(self._scope, checks.text(fact_id, "fact_id").strip())
-        if not places:
-            raise InvalidArgumentError(
-                f"No fact has the id {fact_id!r:.80}. Give the `id` of one that history() lists."
-            )
-        return self._writer.retract(places)
+        """Say that a statement was never true: a fact, an instruction, a plan or a quotation.
+
+        Its message stays, and what it replaced holds again.
+        """
+        return self._amender.retract(fact_id)
+
+    def end(self, id: str, *, at: When | None = None) -> Event:
+        """Say that a statement was true and is over, now or since `at`. Its message stays."""
+        return self._amender.end(id, at)
+
+    def correct(self, id: str, value: str) -> Event:
+        """Retract a statement, and put the right value in its place and time.
+
+        For a plan or a quotation, `value` is the whole sentence as it should have been said.
+        """
+        return self._amender.correct(id, checks.text(value, "value"))
+
+    def withhold(self, id: str, *, unless_asked: bool = False) -> Event:
+        """Keep a statement or a message, and the replies that repeat it, out of every answer.
+
+        Nothing is erased. With `unless_asked`, a request that is about it still finds it.
+        """
+        return self._amender.withhold(checks.text(id, "id").strip(), bool(unless_asked))
+
+    def withheld(self) -> list[Withheld]:
+        """Each request to forget or not to mention something, in chat or by `withhold`."""
+        return self._store.reader.withheld(self._scope)
+
+    def release(self, id: str) -> Event:
+        """Undo one of `withheld()`."""
+        return self._amender.release(id)
 
     def end_fact(
         self, subject: str, predicate: str, value: str | None = None, *, at: When | None = None
@@ -282,8 +312,8 @@ class Memory:
         known_at: When | None = None,
     ) -> list[Fact]:
         """The facts that hold now, or that held at `as_of`."""
-        known, moment = self._clock.micros(known_at, "known_at"), self._clock.moment(as_of, "as_of")
-        return self._store.reader.facts(self._scope, subject, predicate, known, to_micros(moment))
+        request = self._request(as_of=as_of, known_at=known_at)
+        return self._store.reader.facts(self._scope, request, subject, predicate, holding=True)
 
     def history(
         self,
@@ -293,8 +323,17 @@ class Memory:
         known_at: When | None = None,
     ) -> list[Fact]:
         """Every value that has held or will hold, oldest first."""
-        known = self._clock.micros(known_at, "known_at")
-        return self._store.reader.facts(self._scope, subject, predicate, known, None)
+        request = self._request(known_at=known_at)
+        return self._store.reader.facts(self._scope, request, subject, predicate, holding=False)
+
+    def statements(
+        self, *, kind: StatementKind | None = None, as_of: When | None = None
+    ) -> list[Statement]:
+        """All that a profile may draw on, oldest first, each with its status now or at `as_of`."""
+        if kind is not None and kind not in get_args(StatementKind):
+            kinds = ", ".join(get_args(StatementKind))
+            raise InvalidArgumentError(f"kind must be one of {kinds}, not {kind!r:.80}.")
+        return self._store.reader.statements(self._scope, self._request(as_of=as_of), kind)
 
     def graph(
         self, *, as_of: When | None = None, known_at: When | None = None
@@ -312,7 +351,7 @@ class Memory:
         return self._store.reader.sessions(self._scope, self._request())[first:]
 
     def upcoming(self, *, now: When | None = None, until: When | None = None) -> list[Plan]:
-        """The plans mentioned in chat that are still to come, soonest first. It needs the heads."""
+        """The plans mentioned in chat that are still to come, soonest first."""
         end = None if until is None else self._clock.moment(until, "until")
         return self._store.reader.upcoming(self._scope, self._request(now=now), end)
 
@@ -369,11 +408,10 @@ class Memory:
 
         Args:
             profile: Adds the standing part, in at most 40% of the budget or the share given here.
-                A personal request then gets as much recall as there is room for.
             gate: False fills the budget whatever is asked.
-            explain: Fills the result's `signals` and `left_out`.
+            explain: Has the result say why each line is there, and each other is not.
         """
-        from everwhen.recall.context.composer import Options
+        from everwhen.context.composer import Options
 
         request = self._request(query, now, as_of, known_at, where, previous, exclude)
         share = _STANDING_SHARE if profile is True else checks.share(profile, "profile")
@@ -402,9 +440,18 @@ class Memory:
         return self._store.journal(self._scope).events(kind, session, key, current, last)
 
     @observed
-    def forget(self, id: str) -> int:
-        """Erase an event with its revisions and all that came from it. Return how many events."""
-        return self._store.eraser(self._scope).event(checks.text(id, "id"))
+    def forget(self, id: str, *, replies: bool = True) -> Forgotten:
+        """Erase an event with its revisions and all that came from it. Return how many events.
+
+        The `replies` that repeat a person's message go too. The result, an int, also cites those,
+        and the other messages that still say the same.
+        """
+        return self._amender.forget(checks.text(id, "id"), bool(replies))
+
+    @observed
+    def forget_withheld(self, id: str) -> int:
+        """Erase all that one of `withheld()` hides. Return the number of events erased."""
+        return self._amender.forget_withheld(id)
 
     @observed
     def forget_session(self, session: str) -> int:
@@ -418,7 +465,11 @@ class Memory:
 
     @observed
     def forget_before(self, at: When) -> int:
-        """Erase the messages dated before `at`, and what came from them. Return how many events."""
+        """Erase the messages dated before `at`, and what came from them. Return how many events.
+
+        A message stays while it books a plan that is still to come. What an erased message ended
+        stays ended.
+        """
         moment = self._clock.moment("" if at is None else at, "at")
         return self._store.eraser(self._scope).before(to_micros(moment))
 
@@ -427,20 +478,43 @@ class Memory:
         """Erase this scope and its name. Return the number of events erased."""
         return self._store.eraser(self._scope).scope()
 
+    @observed
+    def merge(self, scope: str) -> int:
+        """Move another scope's events into this one, and erase that scope. Return how many moved.
+
+        Events keep their ids, times, retractions and expiries. It is all or nothing, and a scope
+        that does not exist gives 0, so it is safe to call again. Where both scopes have one key or
+        source with different content, the moved one's gets " (merged)" added.
+        """
+        return self._store.merge(checks.scope_name(scope), self._scope)
+
     def flush(self) -> None:
-        """Wait until all that has been written to the store is encoded, read and distilled."""
+        """Wait until all that has been written to the store is encoded, read and distilled.
+
+        Forgotten vectors have then left Chroma's files too, unless those are on a server.
+        Raise `DistillerError` if the distiller fails. All the rest is done by then.
+        """
         self._store.flush()
 
     def verify(self) -> Verification:
         """Check the hash chain of this scope, or of every scope for the store's own Memory."""
         return self._store.verify(self._only_scope)
 
-    def export(self, path: str | os.PathLike[str]) -> int:
-        """Write this scope, or every scope for the store's own Memory, as JSON Lines.
+    def export(self, path: str | os.PathLike[str], *, all_scopes: bool = False) -> int:
+        """Write this scope, or with `all_scopes` the whole store, as JSON Lines.
 
-        It is safe beside writers. Return the number of events written.
+        It is safe beside writers. Return the number of events written. In a store that has other
+        scopes, the store's own Memory refuses to guess which is meant.
         """
-        return self._store.export(self._only_scope, path)
+        if all_scopes:
+            return self._store.export(None, path)
+        if self._only_scope is None and any(name != self._scope for name in self.scopes()):
+            raise InvalidArgumentError(
+                "This store has other scopes than the default one, so say which to export: "
+                "memory.scoped(name).export(path) writes one, and export(path, all_scopes=True) "
+                "writes every user's data."
+            )
+        return self._store.export(self._scope, path)
 
     def restore(self, path: str | os.PathLike[str]) -> int:
         """Add an export's events, exactly as they were. Return the number that were new."""
@@ -451,7 +525,7 @@ class Memory:
         self._store.rebuild()
 
     def compact(self) -> None:
-        """Give back free space, and destroy the vector bytes that Chroma keeps after a forget."""
+        """Give back free space, by rewriting the store without what was erased."""
         self._store.compact()
 
     def stats(self) -> Stats:
@@ -471,9 +545,15 @@ class Memory:
     aadd_fact = writing(add_fact)
     aadd_instruction = writing(add_instruction)
     aretract = writing(retract)
+    aend = writing(end)
+    acorrect = writing(correct)
+    awithhold = writing(withhold)
+    awithheld = reading(withheld)
+    arelease = writing(release)
     aend_fact = writing(end_fact)
     afacts = reading(facts)
     ahistory = reading(history)
+    astatements = reading(statements)
     arecall = reading(recall)
     acontext = reading(context)
     asessions = reading(sessions)
@@ -481,10 +561,12 @@ class Memory:
     aget = reading(get)
     aevents = reading(events)
     aforget = writing(forget)
+    aforget_withheld = writing(forget_withheld)
     aforget_session = writing(forget_session)
     aforget_document = writing(forget_document)
     aforget_before = writing(forget_before)
     aforget_scope = writing(forget_scope)
+    amerge = writing(merge)
     aflush = writing(flush)
     averify = reading(verify)
     arebuild = writing(rebuild)
@@ -512,6 +594,12 @@ class Memory:
     @property
     def _writer(self) -> "Writer":
         return self._store.writer(self._scope, self._clock)
+
+    @property
+    def _amender(self) -> "Amender":
+        from everwhen.amending import Amender
+
+        return Amender(self._store, self._scope, self._clock)
 
     @property
     def _only_scope(self) -> str | None:

@@ -5,17 +5,17 @@ import re
 import threading
 import weakref
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 
-from everwhen.index.embedding.embedders import DEFAULT_EMBEDDER, EmbedderLike, encoder_for
+from everwhen.index.embedding.embedders import EmbedderLike, encoder_for
 from everwhen.index.embedding.local_embedder import LocalEmbedder
 from everwhen.index.embedding.spaces import drop_other_spaces
-from everwhen.index.projections import Projections
 from everwhen.ingest import backup
 from everwhen.ingest.cleaning import Cleaner
-from everwhen.ingest.distiller import DistillerLike, asking
-from everwhen.ingest.distilling_job import DistillingJob
+from everwhen.ingest.distilling_job import DistillingJob, count_undistilled
+from everwhen.ingest.merge import merge
 from everwhen.ingest.writer import Writer
+from everwhen.knowledge.knowledge import Knowledge
 from everwhen.log import derived
 from everwhen.log.eraser import Eraser
 from everwhen.log.event_log import EventLog
@@ -24,7 +24,11 @@ from everwhen.log.verify import verify_log
 from everwhen.model.errors import EmbedderError, InvalidArgumentError, StoreError
 from everwhen.model.results import Stats, Verification
 from everwhen.model.times import Clock
-from everwhen.recall.reader import Reader, Settings
+from everwhen.projections import Projections
+from everwhen.reader import Reader, Settings
+from everwhen.reading.job import ReadingJob
+from everwhen.reading.llm.distiller import Distiller, ModelLike
+from everwhen.recall.query.request import Request
 
 
 class Store:
@@ -38,7 +42,7 @@ class Store:
         encode: str,
         extract: str,
         redact: bool | Sequence[str | re.Pattern[str]],
-        distiller: DistillerLike | None,
+        distiller: Distiller | ModelLike | None,
         count_tokens: Callable[[str], int] | None,
         weights: Mapping[str, float] | None,
         chroma_url: str | None,
@@ -50,11 +54,15 @@ class Store:
             raise InvalidArgumentError(
                 f'extract must be "auto", "model" or "rules", not {extract!r:.80}.'
             )
-        local = embedder if isinstance(embedder, LocalEmbedder) else None
-        self._reader = {"auto": local, "model": local or DEFAULT_EMBEDDER, "rules": None}[extract]
+        self._reads = extract != "rules"
+        self._cache = embedder._cache if isinstance(embedder, LocalEmbedder) else None
         self._everything = encode == "all"
         self._chroma_url = chroma_url
-        self._ask = None if distiller is None else asking(distiller)
+        self._distiller: Distiller | None = None
+        if distiller is not None:
+            self._distiller = (
+                distiller if isinstance(distiller, Distiller) else Distiller(distiller)
+            )
         self._settings = Settings.checked(weights, count_tokens)
         self.cleaner = Cleaner(redact)
         self.log = EventLog(location, _sweeper(weakref.ref(self)))
@@ -73,6 +81,10 @@ class Store:
         """Answers questions."""
         return Reader(self._projections, self._settings)
 
+    def known(self, scope: str) -> AbstractContextManager[Knowledge | None]:
+        """All that is known of a scope, locked."""
+        return self._projections.open(scope)
+
     def writer(self, scope: str, clock: Clock) -> Writer:
         """Writes to a scope."""
         return Writer(self.log, scope, self.cleaner, clock, self._projections.wrote)
@@ -83,14 +95,21 @@ class Store:
 
     def eraser(self, scope: str) -> Eraser:
         """Forgets within a scope."""
-        return Eraser(self.log, scope, self._projections.erasing)
+        projections = self._projections
+        projections.start()  # A worker takes what is erased out of Chroma's files.
+        return Eraser(self.log, scope, projections.erasing, projections.ageing)
+
+    def merge(self, source: str, target: str) -> int:
+        """Move one scope's events into another."""
+        return merge(self.log, source, target, self.eraser(source), self._projections.wrote)
 
     def flush(self) -> None:
         """Catch every projection up with the log."""
-        projections = self._projections
-        if isinstance(job := projections.jobs.get("distiller"), DistillingJob):
-            job.finish(job.behind(waiting=True))
-        projections.flush()
+        try:
+            if self._distilling is not None:
+                self._distilling.flush()
+        finally:
+            self._projections.flush()
 
     def verify(self, only: str | None) -> Verification:
         """Check one scope's chain, or all."""
@@ -129,10 +148,11 @@ class Store:
         """Count what a scope holds."""
         space = self._projections.space()
         live: dict[str, int] = {}
-        erased = vectors = pending = documents = 0
+        erased = vectors = pending = documents = undistilled = 0
         with self.log.read(scope) as rows:
             if rows is not None:
                 (live, erased), documents = rows.count_live(), rows.count_documents()
+                undistilled = count_undistilled(rows) if self._distiller else 0
                 if space:
                     vectors = derived.count_encodings(rows, space.id)
                     pending = max(rows.scope.seq - derived.position(rows, space.job), 0)
@@ -143,11 +163,13 @@ class Store:
             events=sum(count for kind, count in live.items() if kind != "tombstone"),
             messages=live.get("message", 0),
             documents=documents,
-            facts=self.reader.count_facts(scope),
+            facts=self.reader.count_facts(scope, Request.checked(Clock())),
             erased=erased,
             vectors=vectors,
             pending=pending,
             embedder=self._encoder.name if self._encoder else None,
+            undistilled=undistilled,
+            distiller_error=self._distilling.problem if self._distilling else None,
         )
 
     def close(self) -> None:
@@ -157,16 +179,23 @@ class Store:
         self.log.database.close()
 
     @property
+    def _distilling(self) -> DistillingJob | None:
+        job = self._projections.jobs.get("distiller")
+        return job if isinstance(job, DistillingJob) else None
+
+    @property
     def _projections(self) -> Projections:
         """This process's. A parent's stay referenced, since freeing them could hang a child."""
         pid = os.getpid()
         if pid not in self._by_process:
+            reading = ReadingJob(self.log, self._cache) if self._reads else None
+            never = self._distiller._never if self._distiller else ()
             made = Projections(
-                self.log, self._encoder, self._reader, self._everything, self._chroma_url
+                self.log, self._encoder, reading, self._everything, self._chroma_url, never
             )
-            if self._ask is not None:
+            if self._distiller is not None:
                 made.jobs["distiller"] = DistillingJob(
-                    self.log, self._ask, self.cleaner, made.wrote
+                    self.log, made.scopes, self._distiller, self.cleaner, made.wrote
                 )
             if self._by_process.setdefault(pid, made) is made:
                 weakref.finalize(self, _abandon, made, pid).atexit = False

@@ -3,7 +3,7 @@
 import inspect
 import json
 from collections.abc import Callable, Mapping
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from pydantic import TypeAdapter
 
@@ -24,7 +24,8 @@ def tool_names(tools: type, allow_forget: bool = True) -> list[str]:
 def schema_of(tool: Callable[..., str], api: ToolApi) -> dict[str, Any]:
     """A method as an entry of a request's `tools`."""
     checks.choice(api, "api", ("openai", "responses", "anthropic"))
-    parameters = TypeAdapter(tool).json_schema()
+    adapter: TypeAdapter[Any] = TypeAdapter(cast(Any, tool))
+    parameters = adapter.json_schema()
     for one in parameters["properties"].values():
         del one["title"]
     named = {"name": tool.__name__, "description": inspect.getdoc(tool)}

@@ -3,16 +3,20 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
+from everwhen.context.rendering import as_data, render_hits
 from everwhen.memory import Memory
 from everwhen.model import checks
+from everwhen.model.events import NOTE
 from everwhen.model.results import Fact
 from everwhen.model.times import When
-from everwhen.recall.context.rendering import as_data, render_hits
 from everwhen.text.english.statements.predicates import holds_many
 from everwhen.text.words import name_key, predicate_key
 from everwhen.tool_schemas import ToolApi, answer, schema_of, tool_names
 
-_LISTED_SESSIONS = 20
+_NO_SUCH_MEMORY = "There is no memory with that citation."
+_LISTED = 20
+_WITHHELD = "withheld"
+_TO_ADD = "If that still holds as well, call set_fact with it and add=true."
 
 
 class MemoryTools:
@@ -54,25 +58,35 @@ class MemoryTools:
 
     def remember(self, text: str) -> str:
         """Save something worth knowing in later conversations, as one self-contained statement."""
-        return f"Remembered as {self._memory.add(text, role='assistant', at=self._now).citation}."
+        note = self._memory.add(text, role="assistant", at=self._now, metadata={NOTE: True})
+        return f"Remembered as {note.citation}."
 
     def set_fact(
-        self, subject: str, predicate: str, value: str, valid_from: str | None = None
+        self,
+        subject: str,
+        predicate: str,
+        value: str,
+        valid_from: str | None = None,
+        add: bool = False,
     ) -> str:
         """Set the current value of a fact, replacing the value before it.
 
         For example subject "user", predicate "lives_in", value "Lisbon". Give `valid_from`, an
         ISO date, if it became true before today. Where several values hold at once (allergic_to,
-        diet, health, likes, dislikes, owns) it adds one; end_fact ends one.
+        diet, health, likes, dislikes, owns) it adds one, as it does for any predicate with `add`;
+        end_fact ends one.
         """
         held = self._memory.facts(subject, predicate)
         stated = (self._memory.get(fact.event_id) for fact in held)
-        adds = holds_many(predicate_key(predicate)) or len(held) > 1
+        adds = add or holds_many(predicate_key(predicate)) or len(held) > 1
         adds = adds or any(event and event.data.get("op") == "add" for event in stated)
         state = self._memory.add_fact if adds else self._memory.set_fact
         pinned = any(fact.pinned for fact in held)
         event = state(subject, predicate, value, valid_from=valid_from or self._now, pinned=pinned)
-        return f"{'Added' if adds else 'Set'}, as {event.citation}."
+        holding = {fact.id for fact in self._memory.facts(subject, predicate)}
+        replaced = [as_data(fact.value) for fact in held if fact.id not in holding]
+        reply = f"{'Added' if adds else 'Set'}, as {event.citation}."
+        return f"{reply} It replaces: {'; '.join(replaced)}. {_TO_ADD}" if replaced else reply
 
     def end_fact(self, subject: str, predicate: str, value: str) -> str:
         """Say that one value of a fact no longer holds, such as an allergy that was outgrown.
@@ -108,7 +122,7 @@ class MemoryTools:
 
     def sessions(self) -> str:
         """List the latest conversations with their numbers, by which recall can give a recap."""
-        numbered = list(enumerate(self._memory.sessions(), 1))[-_LISTED_SESSIONS:]
+        numbered = list(enumerate(self._memory.sessions(), 1))[-_LISTED:]
         lines = (
             f"Session {n}: {s.start:%a %Y-%m-%d %H:%M}, {s.messages} messages" for n, s in numbered
         )
@@ -120,14 +134,18 @@ class MemoryTools:
         return "\n".join(map(self._line, facts)) or "No facts are known about that."
 
     def forget(self, citation: str) -> str:
-        """Erase one memory for good, by the citation that recall showed. Only if the user asks."""
-        before = self._memory.history()
-        if not self._memory.forget(citation):
-            return "There is no memory with that citation."
-        after = {fact.id: fact for fact in self._memory.history()}
-        erased = {_claim(fact) for fact in before if fact.id not in after}
-        standing = "\n".join(self._line(fact) for fact in after.values() if _claim(fact) in erased)
-        return f"Forgotten. Other memories say the same:\n{standing}" if standing else "Forgotten."
+        """Erase one memory for good, by the citation that recall showed. Only if the user asks.
+
+        What the user has just asked you to forget is already hidden from you, and has no citation.
+        To erase that, give "withheld".
+        """
+        if citation.strip().lower() == _WITHHELD:
+            return self._forget_withheld()
+        if not (erased := self._memory.forget(citation)):
+            return _NO_SUCH_MEMORY
+        reply = "Forgotten, with the replies that repeated it." if erased.replies else "Forgotten."
+        others = f" These still say the same: {', '.join(erased.same[:_LISTED])}."
+        return reply + others if erased.same else reply
 
     def schemas(
         self, api: ToolApi = "openai", *, allow_forget: bool = False
@@ -143,13 +161,17 @@ class MemoryTools:
         names = tool_names(MemoryTools, allow_forget)
         return answer({one: getattr(self, one) for one in names}, name, arguments)
 
+    def _forget_withheld(self) -> str:
+        """Only the newest request, since older ones may have been left on purpose."""
+        asked = [one for one in self._memory.withheld() if one.origin != "application"]
+        if not asked or asked[-1].unless_asked:
+            return _NO_SUCH_MEMORY
+        self._memory.forget_withheld(asked[-1].id)
+        return "Forgotten."
+
     def _line(self, fact: Fact) -> str:
         ends = (fact.valid_from, fact.valid_to)
         start, end = (self._memory._clock.moment(one, "").date() if one else "now" for one in ends)
         return as_data(
             f"[{fact.citation}] {start} to {end}: {fact.subject} {fact.predicate} {fact.value}"
         )
-
-
-def _claim(fact: Fact) -> tuple[str, str, str]:
-    return name_key(fact.subject), predicate_key(fact.predicate), name_key(fact.value)

@@ -11,6 +11,8 @@ from pathlib import Path
 
 import pytest
 
+from everwhen.index.vectors import large_scopes
+
 ROOT = Path(__file__).parents[2]
 PATIENCE = 120
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX forks, limits and modes")
@@ -25,7 +27,8 @@ class Child:
 
     def __init__(self, function, *arguments):
         self.pipe, theirs = context.Pipe()
-        self.process = context.Process(target=_run, args=(function, theirs, arguments))
+        given = (function, theirs, arguments, large_scopes.EXACT_SCAN)
+        self.process = context.Process(target=_run, args=given)
         self.process.start()
         theirs.close()
 
@@ -52,7 +55,8 @@ class Child:
         self.pipe.close()
 
 
-def _run(function, pipe, arguments):
+def _run(function, pipe, arguments, exact_scan):
+    large_scopes.EXACT_SCAN = exact_scan
     try:
         pipe.send(function(pipe, *arguments))
     except Exception:
@@ -116,6 +120,8 @@ def _serve(pipe, location, options):
 
 def run_script(source, *arguments, **options):
     """Run a whole interpreter, exit handlers included. It must end well and print no error."""
+    if not large_scopes.EXACT_SCAN:
+        source = f"import {large_scopes.__name__} as _large; _large.EXACT_SCAN = 0\n{source}"
     command = [sys.executable, "-c", source, *map(str, arguments)]
     done = subprocess.run(
         command, cwd=ROOT, capture_output=True, encoding="utf-8", timeout=PATIENCE, **options

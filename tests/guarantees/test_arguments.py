@@ -113,8 +113,8 @@ def test_strange_characters_in_every_argument_harm_nothing(location, embedder, t
             assert memory.context(text).text.encode() and memory.graph()
             assert all(one.text.encode() for one in memory.events())
             assert memory.get(name) is None
-        store.export(tmp_path / "export")
-        with Memory(tmp_path / "copy", embedder=None) as copy:
+        store.export(tmp_path / "export", all_scopes=True)
+        with Memory(tmp_path / "copy", embedder=None, extract="rules") as copy:
             copy.restore(tmp_path / "export")
             assert copy.scopes() == sorted(odds)
             assert copy.verify() == store.verify()
@@ -162,5 +162,5 @@ def test_a_closed_memory_says_so_and_holds_nothing(folder, embedder, call):
 
     with pytest.raises(StoreError, match="is closed"):
         getattr(memory, call)(*(["text"] if call in ("add", "recall", "forget") else []))
-    with Memory(folder, embedder=None) as reopened:
+    with Memory(folder, embedder=None, extract="rules") as reopened:
         reopened.compact()

@@ -87,7 +87,7 @@ def test_time_zones_come_with_the_package_on_every_platform(folder):
     script = """
 import sys
 from everwhen import Memory
-with Memory(sys.argv[1], embedder=None, timezone="Asia/Kathmandu") as memory:
+with Memory(sys.argv[1], embedder=None, extract="rules", timezone="Asia/Kathmandu") as memory:
     print(memory.add("hello", at="2025-03-01T12:00").at.isoformat())
 """
     shown = run_script(script, folder, env=os.environ | {"PYTHONTZPATH": ""})

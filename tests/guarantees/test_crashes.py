@@ -10,6 +10,8 @@ import time
 from collections import Counter
 from contextlib import suppress
 
+import pytest
+
 from everwhen import Memory
 from everwhen.log import derived
 from tests.doubles import WordEmbedder
@@ -68,6 +70,7 @@ def kill_during(action, folder, seed, durations):
     return heard
 
 
+@pytest.mark.usefixtures("every_scope_in_chroma")
 def test_a_killed_process_loses_nothing_and_leaves_a_sound_store(tmp_path, monkeypatch):
     monkeypatch.setattr(derived, "BLOCK", 32)
     interrupted, durations = Counter(), {}

@@ -25,6 +25,7 @@ def fill_the_disk(pipe, folder):
 
 
 @posix_only
+@pytest.mark.usefixtures("every_scope_in_chroma")
 def test_a_full_disk_refuses_a_whole_write_and_loses_no_other(folder, embedder):
     with Child(fill_the_disk, folder) as child:
         acknowledged = child.receive()
@@ -43,7 +44,7 @@ def test_sqlites_own_report_of_a_full_disk_says_what_to_do(folder, monkeypatch):
         return raw
 
     monkeypatch.setattr(sqlite, "_connect", cramped)
-    with Memory(folder, embedder=None) as memory:
+    with Memory(folder, embedder=None, extract="rules") as memory:
         with pytest.raises(StoreError, match=r"The disk is full\. Free some space"):
             memory.add("large " * 100_000)
         assert memory.add("small").seq == 1

@@ -17,7 +17,7 @@ REVIEWS = {
 
 @pytest.fixture(scope="module")
 def reviews(tmp_path_factory):
-    with Memory(tmp_path_factory.mktemp("reviews"), embedder=None) as memory:
+    with Memory(tmp_path_factory.mktemp("reviews"), embedder=None, extract="rules") as memory:
         for colour, (at, speaker, metadata) in REVIEWS.items():
             text = f"The {colour} kettle"
             memory.add(text, at=at, speaker=speaker, session="reviews", metadata=metadata)

@@ -13,7 +13,7 @@ from contextlib import closing
 import pytest
 
 from everwhen import LocalEmbedder, Memory
-from everwhen.index.embedding.encoding import vector_bytes, vector_of
+from everwhen.index.embedding.encoding import vector_bytes
 from everwhen.log import derived
 from tests.doubles import WordEmbedder
 from tests.guarantees.inspection import encoded, files_holding, in_chroma, sql, texts, turns
@@ -23,6 +23,7 @@ SECRET = "I live in Zanzibarra, and my case is QXZ-7731"
 
 
 @pytest.mark.parametrize("call", ["forget", "forget_session", "forget_document", "forget_scope"])
+@pytest.mark.usefixtures("every_scope_in_chroma")
 def test_every_kind_of_forgetting_reaches_every_process_and_file(folder, embedder, call):
     options = {"embedder": embedder, "scope": "quillon@example.com"}
     with elsewhere(folder, **options) as one, elsewhere(folder, **options) as other:
@@ -56,7 +57,7 @@ def test_every_kind_of_forgetting_reaches_every_process_and_file(folder, embedde
 def churn(pipe, folder, seed):
     """Add and forget at random, with rows of every size, so that pages fill, split and empty."""
     chance, live = random.Random(seed), {}
-    with Memory(folder, embedder=None) as memory:
+    with Memory(folder, embedder=None, extract="rules") as memory:
         for round_ in range(12):
             for number in range(round_ * 100, round_ * 100 + 100, 10):
                 scope = memory.scoped(f"scope mark{chance.randrange(6)}z")
@@ -85,48 +86,19 @@ def test_no_stale_copy_survives_in_any_page_after_many_forgets(folder):
 
 def test_a_saved_segment_is_destroyed_with_any_of_its_events(folder, monkeypatch):
     monkeypatch.setattr(derived, "BLOCK", 8)
-    with Memory(folder, embedder=None) as memory:
+    with Memory(folder, embedder=None, extract="rules") as memory:
         event, *_ = memory.add_messages(turns(SECRET, *(f"filler {n}" for n in range(20))))
         memory.recall("filler")
-    [(segment,)] = sql(folder, "SELECT body FROM segments WHERE block = 0")
-    words = segment.lstrip(b"\0")[12:60]  # They are compressed, so their text can't be sought.
-    assert files_holding(folder, words)
+    segments = sql(folder, "SELECT body FROM segments WHERE block = 0")
+    # They are compressed, so their text can't be sought.
+    stretches = [segment.lstrip(b"\0")[12:60] for (segment,) in segments]
+    assert stretches and all(files_holding(folder, one) for one in stretches)
 
-    with Memory(folder, embedder=None) as memory:
+    with Memory(folder, embedder=None, extract="rules") as memory:
         memory.forget(event.id)
         assert memory.recall("Zanzibarra") == []
 
-    assert files_holding(folder, words) == []
-
-
-def test_compact_destroys_the_vector_bytes_that_chroma_keeps(folder, embedder):
-    with Memory(folder, embedder=embedder) as memory:
-        event, _ = memory.add_messages(turns("a rare and private remark of mine", "ordinary day"))
-        memory.flush()
-        [(body,)] = sql(folder, "SELECT body FROM encodings WHERE seq = ?", event.seq)
-        memory.forget(event.id)
-        memory.flush()
-    floats = vector_of(body).tobytes()
-    assert in_chroma(folder) == [2]
-    assert files_holding(folder, vector_bytes(body)) == []
-    assert files_holding(folder, floats), "Chroma no longer keeps deleted vectors"
-
-    with Memory(folder, embedder=embedder) as memory:
-        memory.compact()
-
-    assert files_holding(folder, floats) == []
-    assert in_chroma(folder) == [2]
-
-
-def test_forgetting_a_scope_drops_its_vectors_from_chroma(folder, embedder):
-    with Memory(folder, embedder=embedder) as memory:
-        memory.scoped("ana").add_messages(turns("one", "two", "three"))
-        memory.scoped("ben").add("four")
-        memory.flush()
-        memory.scoped("ana").forget_scope()
-        memory.flush()
-
-    assert in_chroma(folder) == [1]
+    assert not any(files_holding(folder, one) for one in stretches)
 
 
 def test_the_local_embedders_cache_forgets_too(folder, tmp_path, model):
@@ -143,6 +115,7 @@ def test_the_local_embedders_cache_forgets_too(folder, tmp_path, model):
         assert bool(files_holding(cache, vector_bytes(body)[:48])) == (seq != event.seq)
 
 
+@pytest.mark.usefixtures("every_scope_in_chroma")
 def test_a_text_that_is_forgotten_while_it_is_being_encoded_leaves_no_vector(folder):
     entered, forgotten = threading.Event(), threading.Event()
 

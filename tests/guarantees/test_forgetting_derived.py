@@ -36,7 +36,7 @@ def test_statements_plans_and_tags_are_erased_to_the_byte(folder, tmp_path, mode
         cached = cache_rows(tmp_path / "cache")
         event = memory.add(said, at="2025-03-01")
         memory.flush()
-        [(body,)] = sql(folder, "SELECT body FROM statements WHERE seq = ?", event.seq)
+        [(body,)] = sql(folder, "SELECT body FROM readings WHERE seq = ?", event.seq)
         own = [one[-48:] for one in cache_rows(tmp_path / "cache") - cached]
         assert len(own) >= 2 and found_in_files(folder, body[-48:])  # A vector, and the tags.
 

@@ -1,10 +1,12 @@
 """A store that was opened before a fork, as gunicorn's preload does, works on both sides."""
 
+import pytest
+
 from everwhen import Memory
 from tests.guarantees.inspection import encoded, in_chroma, texts
 from tests.guarantees.processes import posix_only, run_script
 
-pytestmark = posix_only
+pytestmark = [posix_only, pytest.mark.usefixtures("every_scope_in_chroma")]
 
 PRELUDE = """
 import os, signal, sys, threading, time, warnings
@@ -102,7 +104,7 @@ def test_a_child_does_not_keep_a_dead_parents_lease_in_postgresql(postgres):
     script = """
 alive, end = os.pipe()
 def lease_and_die():
-    memory = Memory(sys.argv[1], embedder=None)
+    memory = Memory(sys.argv[1], embedder=None, extract="rules")
     with memory._store.log.database.lease("encode", 1) as ours:
         assert ours
         if not os.fork():

@@ -67,19 +67,25 @@ def test_writers_take_turns_whatever_the_databases_defaults(postgres, pgbouncer)
     url = pgbouncer(default_pool_size=3, server_round_robin=1)
 
     def write(worker):
-        with Memory(url, embedder=None) as memory:
+        with Memory(url, embedder=None, extract="rules") as memory:
             return [memory.add(f"entry {worker} {number}").seq for number in range(20)]
 
     with ThreadPoolExecutor(4) as pool:
         numbers = [seq for some in pool.map(write, range(4)) for seq in some]
 
     assert sorted(numbers) == list(range(1, 81))
-    with Memory(url, embedder=None) as memory, memory._store.log.database.write() as db:
+    with (
+        Memory(url, embedder=None, extract="rules") as memory,
+        memory._store.log.database.write() as db,
+    ):
         assert db.rows("SHOW synchronous_commit") == [("on",)]
 
 
 def test_a_pooled_and_a_direct_worker_give_way_to_each_other(postgres, pgbouncer):
-    with Memory(postgres, embedder=None) as direct, Memory(pgbouncer(), embedder=None) as pooled:
+    with (
+        Memory(postgres, embedder=None, extract="rules") as direct,
+        Memory(pgbouncer(), embedder=None) as pooled,
+    ):
         for first, second in ((direct, pooled), (pooled, direct), (direct, pooled)):
             with (
                 first._store.log.database.lease("encode", 1) as is_firsts,
@@ -92,7 +98,9 @@ def hold_the_lease(pipe, url):
     from everwhen.log import postgres_leases
 
     postgres_leases._SECONDS_A_TERM = 0.6
-    with Memory(url, embedder=None)._store.log.database.lease("encode", 1) as taken:
+    with Memory(url, embedder=None, extract="rules")._store.log.database.lease(
+        "encode", 1
+    ) as taken:
         pipe.send(taken)
         pipe.recv()
 
@@ -118,7 +126,7 @@ def test_statement_mode_is_refused_at_open_with_no_harm(postgres, pgbouncer):
     before = as_the_application(url, SESSION)
 
     with pytest.raises(StoreError, match="statement pooling"):
-        Memory(url, embedder=None)
+        Memory(url, embedder=None, extract="rules")
 
     assert as_the_application(url, SESSION) == before
     assert sql(postgres, "SELECT 1 FROM pg_namespace WHERE nspname = 'everwhen'") == []

@@ -85,6 +85,7 @@ def test_no_call_citation_or_id_crosses_a_scope(tmp_path, embedder, names, steps
 
 @posix_only
 @pytest.mark.parametrize("folder_exists", [False, True])
+@pytest.mark.usefixtures("every_scope_in_chroma")
 def test_no_other_user_can_read_a_stores_files_or_its_export(folder, embedder, folder_exists):
     before = os.umask(0)
     try:
@@ -129,7 +130,7 @@ def test_a_secret_reaches_no_file_from_any_argument(folder, embedder):
 
 def test_redaction_can_be_extended_or_switched_off(folder):
     text = "badge EMP-4471, token ghp_" + "Zq8" * 12
-    with Memory(folder, embedder=None, redact=[r"EMP-\d+"]) as memory:
+    with Memory(folder, embedder=None, extract="rules", redact=[r"EMP-\d+"]) as memory:
         assert not re.search("4471|Zq8", repr(memory.add(text, metadata={"said": text})))
-    with Memory(folder, embedder=None, redact=False) as memory:
+    with Memory(folder, embedder=None, extract="rules", redact=False) as memory:
         assert memory.add(text).text == text

@@ -4,6 +4,8 @@ import asyncio
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from everwhen import Memory
 from tests.doubles import WordEmbedder
 from tests.guarantees.inspection import encoded, in_chroma, texts, turns
@@ -28,6 +30,7 @@ def write_and_read(pipe, location, process):
         return set(texts(memory.recall("entry", k=1000)))
 
 
+@pytest.mark.usefixtures("every_scope_in_chroma")
 def test_four_processes_with_four_threads_lose_and_double_nothing(location):
     seen = together(write_and_read, [(location, process) for process in range(4)])
 
@@ -42,7 +45,7 @@ def test_four_processes_with_four_threads_lose_and_double_nothing(location):
 
 
 def retry(pipe, location):
-    with Memory(location, embedder=None) as memory:
+    with Memory(location, embedder=None, extract="rules") as memory:
         start_together(pipe)
         return [memory.add(f"order {n}", session="s", key=str(n)).id for n in range(30)]
 
@@ -50,7 +53,7 @@ def retry(pipe, location):
 def test_racing_retries_of_one_key_make_one_event(location):
     first, *others = together(retry, [(location,)] * 3)
 
-    with Memory(location, embedder=None) as memory:
+    with Memory(location, embedder=None, extract="rules") as memory:
         assert [event.id for event in memory.events()] == first
     assert others == [first, first]
 
@@ -68,7 +71,10 @@ def test_a_server_and_an_import_write_to_one_folder(memory, folder, tmp_path):
     for number in range(30):
         (tmp_path / "notes").mkdir(exist_ok=True)
         (tmp_path / "notes" / f"{number}.md").write_text(f"Note number {number}.", "utf-8")
-    with elsewhere(folder, embedder=None) as command, ThreadPoolExecutor(1) as pool:
+    with (
+        elsewhere(folder, embedder=None, extract="rules") as command,
+        ThreadPoolExecutor(1) as pool,
+    ):
         importing, added = pool.submit(command.import_files, tmp_path / "notes"), 0
         while not importing.done():
             memory.add(f"request {(added := added + 1)}")
@@ -84,6 +90,7 @@ def only_recall(pipe, folder):
         return {memory.recall("automobile")[0].text for _ in range(10)}
 
 
+@pytest.mark.usefixtures("every_scope_in_chroma")
 def test_readers_wait_neither_for_a_writer_nor_for_the_owner_of_chroma(folder, embedder):
     with Memory(folder, embedder=embedder) as memory:
         memory.add("the car is parked outside")
@@ -95,6 +102,7 @@ def test_readers_wait_neither_for_a_writer_nor_for_the_owner_of_chroma(folder, e
     assert found == [{"the car is parked outside"}] * 4
 
 
+@pytest.mark.usefixtures("every_scope_in_chroma")
 def test_another_process_takes_chroma_over_when_its_owner_dies(folder, embedder):
     with elsewhere(folder, embedder=embedder) as owner, Memory(folder, embedder=embedder) as heir:
         owner.add("first")

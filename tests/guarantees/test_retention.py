@@ -48,7 +48,7 @@ READS = {
 
 @pytest.mark.parametrize("read", READS)
 def test_the_first_read_after_the_moment_has_none_of_it(location, read, monkeypatch, tmp_path):
-    with Memory(location, embedder=None) as memory:
+    with Memory(location, embedder=None, extract="rules") as memory:
         write_every_kind(memory)
         assert "Zanzibarra" in repr(READS[read](memory, tmp_path / "before"))
 
@@ -73,18 +73,18 @@ def test_it_is_gone_from_every_file_when_that_read_returns(folder, embedder, mon
 
 
 def test_what_expired_with_no_process_running_is_erased_unasked(folder, monkeypatch):
-    with Memory(folder, embedder=None, scope="ana") as memory:
+    with Memory(folder, embedder=None, extract="rules", scope="ana") as memory:
         write_every_kind(memory)
     move_to(monkeypatch, END)
     assert files_holding(folder, "Zanzibarra")
 
-    with Memory(folder, embedder=None, scope="somebody else"):
+    with Memory(folder, embedder=None, extract="rules", scope="somebody else"):
         wait_until(lambda: not found_in_files(folder, "Zanzibarra"))
 
 
 def test_a_long_reader_holds_up_the_scrubbing_but_no_recall(folder, monkeypatch):
     monkeypatch.setattr(sqlite, "_PATIENCE_SECONDS", 2)
-    with closing(Memory(folder, embedder=None)) as memory:
+    with closing(Memory(folder, embedder=None, extract="rules")) as memory:
         write_every_kind(memory)
         reader = sqlite3.connect(folder / "log.db")
         reader.execute("BEGIN")
@@ -94,7 +94,7 @@ def test_a_long_reader_holds_up_the_scrubbing_but_no_recall(folder, monkeypatch)
         assert memory.recall("Zanzibarra") == []
 
     reader.rollback()  # Still connected, so that no last close tidies up.
-    with closing(reader), Memory(folder, embedder=None) as memory:
+    with closing(reader), Memory(folder, embedder=None, extract="rules") as memory:
         assert found_in_files(folder, "Zanzibarra")
         memory.flush()
         assert found_in_files(folder, "Zanzibarra") == []
@@ -138,7 +138,7 @@ def test_a_restored_copy_expires_too(memory, tmp_path, monkeypatch):
     memory.export(tmp_path / "backup")
     move_to(monkeypatch, END)
 
-    with Memory(tmp_path / "copy", embedder=None) as copy:
+    with Memory(tmp_path / "copy", embedder=None, extract="rules") as copy:
         copy.restore(tmp_path / "backup")
 
         assert found_in_files(tmp_path / "copy", "Zanzibarra") == []
@@ -146,7 +146,7 @@ def test_a_restored_copy_expires_too(memory, tmp_path, monkeypatch):
 
 
 def test_forget_before_erases_one_scopes_older_messages_and_nothing_else(location):
-    with Memory(location, embedder=None, timezone="America/Denver") as memory:
+    with Memory(location, embedder=None, extract="rules", timezone="America/Denver") as memory:
         memory.add(SECRET, at="2025-03-01T23:59")
         memory.add("At midnight", at="2025-03-02T07:00Z")
         memory.add_document("A handbook", source="handbook.md", at="2020-01-01")

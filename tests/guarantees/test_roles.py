@@ -14,7 +14,7 @@ CAR = "the car is parked outside"
 @pytest.fixture
 def guest(postgres):
     """The URL of a role with the grants that docs/postgres.md lists, on a store made by another."""
-    Memory(postgres, embedder=None).close()
+    Memory(postgres, embedder=None, extract="rules").close()
     role, password = f"guest_{secrets.token_hex(6)}", secrets.token_hex()
     sql(postgres, f"CREATE ROLE {role} LOGIN PASSWORD '{password}'")
     for grant in (
@@ -54,7 +54,7 @@ def test_one_table_of_another_owner_is_enough_for_the_error(postgres, guest):
             sql(postgres, f"ALTER TABLE {table} OWNER TO {urlsplit(guest).username}")
 
     with (
-        Memory(guest, embedder=None) as memory,
+        Memory(guest, embedder=None, extract="rules") as memory,
         pytest.raises(StoreError, match=r"rewrite everwhen\.names at"),
     ):
         memory.compact()
@@ -69,7 +69,7 @@ def test_a_role_that_postgresql_lets_rewrite_the_tables_may_compact(postgres, gu
         sql(postgres, f"GRANT {server.username} TO {role}")
     before = file_of_events(postgres)
 
-    with Memory(guest, embedder=None) as memory:
+    with Memory(guest, embedder=None, extract="rules") as memory:
         memory.compact()
 
     assert file_of_events(postgres) != before

@@ -26,6 +26,7 @@ with Memory("store", embedder=WordEmbedder(), chroma_url=sys.argv[2] or None) as
 @pytest.mark.parametrize(
     ("ours", "place"), [("folder", "environment"), ("folder", ".env"), ("server", "environment")]
 )
+@pytest.mark.usefixtures("every_scope_in_chroma")
 def test_the_applications_own_chroma_is_left_alone(request, tmp_path, ours, place):
     url = request.getfixturevalue("chroma_url") if ours == "server" else ""
     with socket.create_server(("127.0.0.1", 0)) as theirs:
@@ -54,16 +55,18 @@ def test_the_applications_own_chroma_is_left_alone(request, tmp_path, ours, plac
 
 @pytest.mark.parametrize("scheme", ["postgresql+psycopg", "postgresql+asyncpg", "postgres"])
 def test_sqlalchemys_url_names_the_same_store(postgres, scheme):
-    with Memory(postgres.replace("postgresql", scheme, 1), embedder=None) as memory:
+    with Memory(
+        postgres.replace("postgresql", scheme, 1), embedder=None, extract="rules"
+    ) as memory:
         memory.add("hello")
 
-    with Memory(postgres, embedder=None) as memory:
+    with Memory(postgres, embedder=None, extract="rules") as memory:
         assert texts(memory.events()) == ["hello"]
 
 
 def test_another_databases_url_is_refused_by_name():
     with pytest.raises(InvalidArgumentError, match="no sqlite:// store"):
-        Memory("sqlite:///memory.db", embedder=None)
+        Memory("sqlite:///memory.db", embedder=None, extract="rules")
 
 
 def test_an_old_sqlite_is_named_before_anything_is_made(folder, monkeypatch):
@@ -71,6 +74,6 @@ def test_an_old_sqlite_is_named_before_anything_is_made(folder, monkeypatch):
     monkeypatch.setattr(sqlite3, "sqlite_version", "3.34.1")
 
     with pytest.raises(StoreError, match=r"needs SQLite 3\.35 or later, .* has 3\.34\.1"):
-        Memory(folder, embedder=None)
+        Memory(folder, embedder=None, extract="rules")
 
     assert not folder.exists()

@@ -17,6 +17,8 @@ from tests.guarantees.inspection import BY_MEANING, encoded, in_chroma, sql, tex
 from tests.guarantees.processes import PATIENCE, elsewhere, start_together, together, wait_until
 from tests.guarantees.servers import free_port
 
+pytestmark = pytest.mark.usefixtures("every_scope_in_chroma")
+
 CAR = "the car is parked outside"
 SLOW = {"at": "2025-01-01T00:00:00+00:00", "role": "user", "text": "entry slow"}
 WAITING = "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND wait_event = ?"
@@ -25,7 +27,7 @@ WAITING = "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND
 def test_a_slow_commit_holds_up_only_its_own_scope_and_no_reader_misses_it(postgres, embedder):
     with (
         Memory(postgres, embedder=embedder) as memory,
-        Memory(postgres, embedder=None, scope="ana") as other_worker,
+        Memory(postgres, embedder=None, extract="rules", scope="ana") as other_worker,
         ThreadPoolExecutor(1) as pool,
     ):
         ana, ben = memory.scoped("ana"), memory.scoped("ben")
@@ -56,7 +58,7 @@ def help_encode(pipe, url, chroma_url):
 def test_workers_share_encoding_instead_of_repeating_it(postgres, chroma_url, pgbouncer, pooled):
     url = pgbouncer(default_pool_size=2) if pooled else postgres
     written = [f"entry {number}" for number in range(900)]
-    with Memory(postgres, embedder=None) as memory:
+    with Memory(postgres, embedder=None, extract="rules") as memory:
         for scope in range(6):
             memory.scoped(str(scope)).add_messages(turns(*written[scope::6]))
 
@@ -91,7 +93,7 @@ def test_after_compact_postgresqls_table_files_and_statistics_hold_no_forgotten_
         samples = sql(postgres, "SELECT histogram_bounds::text FROM pg_stats")
         return files[0][0].count(b"Zanzibarra") + str(samples).count(b"Zanzibarra".hex())
 
-    with Memory(postgres, embedder=None) as memory:
+    with Memory(postgres, embedder=None, extract="rules") as memory:
         memory.add_messages(turns("Zanzibarra one", "Zanzibarra two"), session="s")
         sql(postgres, "ANALYZE events")
         assert copies()
@@ -181,7 +183,9 @@ def test_a_chroma_server_that_never_answers_hangs_nothing(folder, embedder, monk
 def test_an_unreachable_postgresql_is_named_without_its_password():
     pytest.importorskip("psycopg")
     with pytest.raises(StoreError, match=r"postgresql://127\.0\.0\.1:\d+/app failed") as failure:
-        Memory(f"postgresql://ana:hunter2@127.0.0.1:{free_port()}/app", embedder=None)
+        Memory(
+            f"postgresql://ana:hunter2@127.0.0.1:{free_port()}/app", embedder=None, extract="rules"
+        )
 
     assert "hunter2" not in str(failure.value)
 
@@ -189,7 +193,7 @@ def test_an_unreachable_postgresql_is_named_without_its_password():
 def test_export_and_import_move_a_folder_store_there(memory, postgres, chroma_url, tmp_path):
     memory.scoped("ana").add(CAR, at="2024-01-01")
     memory.forget(memory.add("a passing remark").id)
-    memory.export(tmp_path / "move.jsonl")
+    memory.export(tmp_path / "move.jsonl", all_scopes=True)
 
     with Memory(postgres, embedder=WordEmbedder(), chroma_url=chroma_url) as moved:
         moved.import_files(tmp_path / "move.jsonl")

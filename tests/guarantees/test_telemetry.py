@@ -64,7 +64,7 @@ import sys
 from everwhen import Memory
 from tests.doubles import WordEmbedder
 
-with Memory(sys.argv[1], embedder=None) as memory:
+with Memory(sys.argv[1], embedder=None, extract="rules") as memory:
     memory.add("hello")
     memory.context("hello")
 assert "opentelemetry.trace" not in sys.modules

@@ -22,6 +22,8 @@ from tests.guarantees.inspection import (
 )
 from tests.guarantees.processes import Child, run_script
 
+pytestmark = pytest.mark.usefixtures("every_scope_in_chroma")
+
 CAR = "the car is parked outside"
 
 

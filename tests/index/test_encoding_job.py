@@ -29,23 +29,26 @@ def test_a_write_is_encoded_without_being_asked(folder, embedder):
         wait_until(lambda: memory.stats().vectors == 1)
 
 
+@pytest.mark.usefixtures("every_scope_in_chroma")
 def test_unfinished_encoding_resumes_at_the_next_open(folder, embedder, monkeypatch):
     monkeypatch.setattr(worker, "_POLL_SECONDS", 0.05)
-    with Memory(folder, embedder=None) as memory:
+    with Memory(folder, embedder=None, extract="rules") as memory:
         memory.scoped("ana").add(CAR)
 
     with Memory(folder, embedder=embedder):
-        wait_until(lambda: sql(folder, "SELECT 1 FROM progress WHERE projection LIKE 'chroma%'"))
+        copied = "SELECT 1 FROM progress WHERE projection LIKE 'collection %'"
+        wait_until(lambda: sql(folder, copied))
 
     assert in_chroma(folder) == [1]
 
 
+@pytest.mark.usefixtures("every_scope_in_chroma")
 def test_reopening_rebuilding_and_compacting_encode_nothing(folder, embedder):
     with Memory(folder, embedder=embedder) as memory:
         memory.add_messages(turns(CAR, "I live in Lisbon"))
         memory.add_document("A short note.", source="note.md")
         memory.flush()
-    assert len(paid_for(embedder)) == len(encoded(folder)) == 4
+    assert len(paid_for(embedder)) == len(encoded(folder)) == 3
 
     with Memory(folder, embedder=embedder) as memory:
         memory.rebuild()
@@ -82,6 +85,7 @@ def backwards(texts):
     ],
     ids=["another name", "another length", "no name"],
 )
+@pytest.mark.usefixtures("every_scope_in_chroma")
 def test_a_changed_embedder_encodes_anew_and_never_meets_the_old_vectors(folder, first, second):
     with Memory(folder, embedder=first) as memory:
         memory.add(CAR)
@@ -138,13 +142,13 @@ def test_rebuild_replaces_encodings_whose_loss_cannot_be_seen(folder, embedder, 
 @pytest.mark.parametrize("body", ["NULL", "x'00'", "'text'", "zeroblob(length(body))"])
 def test_a_damaged_segment_is_made_again(folder, monkeypatch, body):
     monkeypatch.setattr(derived, "BLOCK", 4)
-    with Memory(folder, embedder=None) as memory:
+    with Memory(folder, embedder=None, extract="rules") as memory:
         memory.add_messages(turns(CAR, "two", "three", "four", "five"))
         memory.recall("car")
     saved = sql(folder, "SELECT body FROM segments")
     sql(folder, f"UPDATE segments SET body = {body}")
 
-    with Memory(folder, embedder=None) as memory:
+    with Memory(folder, embedder=None, extract="rules") as memory:
         assert memory.recall("parked")[0].text == CAR
 
     assert sql(folder, "SELECT body FROM segments WHERE body IS NOT NULL") == saved != []

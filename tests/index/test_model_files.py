@@ -168,7 +168,7 @@ def test_a_first_write_and_recall_do_not_wait_for_the_download(folder, download)
     with Memory(folder) as memory:
         memory.add(DOG)
         assert texts(memory.recall("Rex")) == [DOG]
-        with Memory(folder, embedder=None) as other:
+        with Memory(folder, embedder=None, extract="rules") as other:
             assert texts(other.events()) == [DOG]
 
         download.allowed.set()

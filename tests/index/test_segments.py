@@ -3,7 +3,7 @@
 import pytest
 
 from everwhen import Memory
-from everwhen.index.scope import loaded_scopes, word_index
+from everwhen.index.scope import loading, word_index
 from everwhen.log import derived
 
 QUESTIONS = ["Where do I live?", "status of INV-1007", "the harbour in March", "北京", "lantren"]
@@ -18,7 +18,7 @@ def answers(memory):
 def test_a_reopened_scope_is_the_same_and_reads_only_its_last_block(folder, monkeypatch, large):
     monkeypatch.setattr(derived, "BLOCK", 8)
     monkeypatch.setattr(word_index, "_LARGE", large)
-    with Memory(folder, embedder=None) as memory:
+    with Memory(folder, embedder=None, extract="rules") as memory:
         for n in range(7):
             at = f"2025-0{n % 5 + 1}-10"
             memory.add(f"I moved to City{n} last week", at=at, key=f"k{n % 5}", session="s")
@@ -27,10 +27,10 @@ def test_a_reopened_scope_is_the_same_and_reads_only_its_last_block(folder, monk
             memory.set_fact(f"INV-100{n + 3}", "status", "paid", valid_from=at)
             stepwise = answers(memory)
         memory.flush()
-    analysed, analyse = [], loaded_scopes.analyse
-    monkeypatch.setattr(loaded_scopes, "analyse", lambda run: analysed.extend(run) or analyse(run))
+    analysed, analyse = [], loading.analyse
+    monkeypatch.setattr(loading, "analyse", lambda run: analysed.extend(run) or analyse(run))
 
-    with Memory(folder, embedder=None) as memory:
+    with Memory(folder, embedder=None, extract="rules") as memory:
         assert answers(memory) == stepwise
 
     assert all(stepwise[0])

@@ -10,6 +10,7 @@ import pytest
 import tokenizers
 
 from everwhen.index.embedding.minilm import MiniLM
+from everwhen.index.embedding.tokens import Tokenizer
 
 IDS = {
     "": [],
@@ -60,9 +61,9 @@ def test_a_long_text_is_not_cut_at_the_tokenizers_own_limit(minilm):
     assert minilm.read("I moved to Lisbon. " * 80, 2).pieces == IDS["I moved to Lisbon."] * 80
 
 
-def test_each_piece_knows_its_word(minilm):
+def test_each_piece_knows_its_word(minilm, model):
     text = "Priya's coeliac — INV-2024-0042?"
-    pieces, spans = minilm.tokens(text, 100)
+    pieces, spans = Tokenizer(model.fetch() / "tokenizer.json").tokens(text, 100)
 
     assert pieces == IDS[text]
     assert [

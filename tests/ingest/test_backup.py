@@ -8,7 +8,7 @@ from tests.guarantees.inspection import files_holding, texts, turns
 
 @pytest.fixture
 def copy(tmp_path):
-    with Memory(tmp_path / "copy", embedder=None) as opened:
+    with Memory(tmp_path / "copy", embedder=None, extract="rules") as opened:
         yield opened
 
 
@@ -22,7 +22,7 @@ def test_a_restored_store_answers_the_same_on_both_time_axes(memory, copy, file)
     memory.set_fact("ana", "city", "Oslo", valid_from="2024-01-01")
     memory.scoped("ben").add("hello", key="k", metadata={"n": [0.1, 1e300, 2**80, -0.0]})
 
-    assert memory.export(file) == copy.restore(file) == 3
+    assert memory.export(file, all_scopes=True) == copy.restore(file) == 3
 
     assert copy.verify() == memory.verify()
     assert copy.scoped("ben").events() == memory.scoped("ben").events()
@@ -60,10 +60,24 @@ def test_one_scope_can_be_exported_and_restored_under_another_name(memory, copy,
     assert texts(copy.scoped("anna").events()) == ["hers"]
 
 
+def test_the_stores_own_memory_must_say_whose_data_it_exports(memory, file):
+    memory.add("nobody's")
+    assert memory.export(file) == 1
+    file.unlink()
+    memory.scoped("ana").add("hers")
+
+    with pytest.raises(InvalidArgumentError, match=r"scoped\(name\)\.export.*all_scopes=True"):
+        memory.export(file)
+
+    assert not file.exists()
+    assert memory.scoped("default").export(file) == 1 and b"hers" not in file.read_bytes()
+    assert memory.export(file, all_scopes=True) == 2
+
+
 def test_a_scope_with_another_history_stops_the_whole_restore(memory, copy, file):
     memory.scoped("ana").add("hers")
     memory.scoped("ben").add("his")
-    memory.export(file)
+    memory.export(file, all_scopes=True)
     copy.scoped("ben").add("someone else's")
 
     with pytest.raises(InvalidArgumentError, match="'ben' already has another history"):

@@ -8,5 +8,5 @@ from tests.guarantees.servers import location, postgres  # noqa: F401
 
 @pytest.fixture
 def memory(location):  # noqa: F811
-    with Memory(location, embedder=None) as opened:
+    with Memory(location, embedder=None, extract="rules") as opened:
         yield opened

@@ -16,7 +16,7 @@ def test_an_event_comes_back_whole_after_a_reopening(memory, location):
     event = memory.add("hello", at="2020-02-02T02:02:02.000002", **fields)
     memory.close()
 
-    with Memory(location, embedder=None) as reopened:
+    with Memory(location, embedder=None, extract="rules") as reopened:
         assert reopened.get(event.id) == reopened.get(f"[{event.citation}]") == event
     assert event.model_dump().items() >= fields.items()
 
@@ -125,7 +125,7 @@ def test_segments_and_vectors_survive_a_rebuild_and_a_compaction(location, embed
 
         assert texts(memory.recall("automobile", now="2030-01-01")) == texts(before) != []
     assert len(encoded(location)) == 20
-    assert len(sql(location, "SELECT block FROM segments")) == 2
+    assert len(sql(location, "SELECT block FROM segments WHERE content = 0")) == 2
 
 
 def test_an_export_beside_a_writer_holds_whole_batches(memory, tmp_path):
@@ -137,7 +137,10 @@ def test_an_export_beside_a_writer_holds_whole_batches(memory, tmp_path):
             memory.add_messages(turns(*"abcde"))
 
     memory.add_messages(turns(*"abcde"))
-    with ThreadPoolExecutor(1) as pool, Memory(tmp_path / "copy", embedder=None) as copy:
+    with (
+        ThreadPoolExecutor(1) as pool,
+        Memory(tmp_path / "copy", embedder=None, extract="rules") as copy,
+    ):
         writing = pool.submit(write)
         try:
             for _ in range(4):
@@ -155,7 +158,7 @@ def test_a_newer_format_is_refused(memory, location):
     sql(location, "UPDATE meta SET value = '99' WHERE name = 'format'")
 
     with pytest.raises(StoreError, match=r"has format 99.*Upgrade everwhen"):
-        Memory(location, embedder=None)
+        Memory(location, embedder=None, extract="rules")
 
 
 def test_an_unknown_kind_is_refused(memory):

@@ -22,7 +22,7 @@ def old(request, folder, embedder):
 
 
 def test_it_verifies_and_exports_the_same_events(old, tmp_path):
-    old.export(tmp_path / "again")
+    old.export(tmp_path / "again", all_scopes=True)
 
     assert old.verify().ok
     expected = (FIXTURE / "export.jsonl").read_bytes().splitlines()

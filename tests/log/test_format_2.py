@@ -1,7 +1,4 @@
-"""Every release opens the store and the export that format 2 first wrote. Never remake them.
-
-Nothing here uses the learned heads, so new weights can't change a result.
-"""
+"""Every release opens the stores and the exports that format 2 wrote. Never remake them."""
 
 import shutil
 
@@ -27,7 +24,7 @@ def old(request, folder, embedder):
 
 
 def test_it_verifies_and_exports_the_same_events(old, tmp_path):
-    old.export(tmp_path / "again")
+    old.export(tmp_path / "again", all_scopes=True)
 
     assert old.verify().ok
     expected = (FIXTURE / "export.jsonl").read_bytes().splitlines()
@@ -55,3 +52,18 @@ def test_what_expired_stays_gone_and_the_rest_expires_in_its_time(old, monkeypat
 
     assert cleo.events(kind="message", session="codes") == []
     assert old.verify().ok
+
+
+@pytest.mark.parametrize("source", ["store", "export"])
+def test_what_was_retracted_under_the_earlier_reader_stays_retracted(source, folder, model):
+    chat = FIXTURE.with_name("format-2-chat")
+    if source == "store":
+        shutil.copytree(chat / "store", folder, copy_function=shutil.copyfile)
+    with Memory(folder, embedder=model) as memory:
+        if source == "export":
+            memory.restore(chat / "export.jsonl")
+
+        assert [fact.value for fact in memory.history()] == ["peanuts", "Leeds", "Norvik", "Priya"]
+        assert len(memory.upcoming(now="2025-03-10")) == 1
+        assert memory.recall("Which firm employs me?")[0].event_id == memory.events()[2].id
+        assert memory.verify().ok

@@ -1,6 +1,6 @@
-"""A store of format 1 opens whole, survives a kill as it is migrated, and gains the new reading.
+"""An earlier store opens whole, survives a kill as it is migrated, and gains the new reading.
 
-Release 0.1.0 wrote both fixtures, the one of chat with the default model. Never remake them.
+Release 0.1.0 wrote both format-1 fixtures, the chat with the default model. Never remake them.
 """
 
 import os
@@ -21,7 +21,7 @@ EVENTS = "SELECT * FROM events ORDER BY scope, seq"
 
 
 def lay_out(fixture, location, scratch):
-    """Put a fixture's rows where a store would have them, still in format 1."""
+    """Put a fixture's rows where a store would have them, still in their own format."""
     folder = scratch / "source" if isinstance(location, str) else location
     shutil.copytree(fixture / "store", folder, copy_function=shutil.copyfile)
     if isinstance(location, str):
@@ -34,8 +34,10 @@ def _copy_to_postgres(folder, url):
     types = {"blob": "BYTEA", "serial": "BIGSERIAL PRIMARY KEY", "key": "BIGINT PRIMARY KEY"}
     with psycopg.connect(url) as db, closing(sqlite3.connect(folder / "log.db")) as source:
         db.execute("CREATE SCHEMA everwhen; SET search_path = everwhen")
-        db.execute(migrations.MIGRATIONS[0].format(**types))
-        for table in "meta scopes names events segments spaces encodings progress".split():
+        for step in migrations.MIGRATIONS[: stored_format(folder)]:
+            db.execute(step.format(**types))
+        tables = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
+        for (table,) in source.execute(tables).fetchall():
             with db.cursor().copy(f"COPY {table} FROM STDIN") as copy:
                 for row in source.execute(f"SELECT * FROM {table}"):
                     copy.write_row(row)
@@ -48,7 +50,7 @@ def stored_format(location):
 
 
 def assert_whole(memory, fixture, scratch):
-    memory.export(scratch / "again")
+    memory.export(scratch / "again", all_scopes=True)
     expected = (fixture / "export.jsonl").read_bytes().splitlines()
     assert (scratch / "again").read_bytes().splitlines()[1:] == expected[1:]
     assert memory.verify().ok
@@ -58,7 +60,7 @@ def assert_whole(memory, fixture, scratch):
 def test_what_was_said_freely_is_read_and_no_event_changes(location, source, model, tmp_path):
     if source == "store":
         lay_out(CHAT, location, tmp_path)
-    with Memory(location, embedder=None) as by_rules:
+    with Memory(location, embedder=None, extract="rules") as by_rules:
         if source == "export":
             by_rules.restore(CHAT / "export.jsonl")
         assert by_rules.facts("user", "instruction") == []
@@ -71,6 +73,16 @@ def test_what_was_said_freely_is_read_and_no_event_changes(location, source, mod
         assert memory.get(instruction.citation).text == "Always answer in metric units."
         assert "metric" in memory.context("How tall is Ben Nevis?", profile=True).standing
         assert_whole(memory, CHAT, tmp_path)
+
+
+@pytest.mark.parametrize("name", ["format-2", "format-2-chat"])
+def test_a_store_of_format_2_is_upgraded_whole(location, name, tmp_path):
+    lay_out(CHAT.with_name(name), location, tmp_path)
+
+    with Memory(location, embedder=None) as memory:
+        memory.flush()
+        assert_whole(memory, CHAT.with_name(name), tmp_path)
+    assert stored_format(location) == migrations.FORMAT
 
 
 def die_while_migrating(pipe, location, last_words):

@@ -1,6 +1,7 @@
 import pytest
 
 from everwhen import InvalidArgumentError, Memory
+from everwhen.index.jobs import runner
 
 CHORES = [
     "Bought oat milk and lentils at the market",
@@ -62,7 +63,8 @@ def test_a_users_own_embedder_finds_what_words_cannot(folder, embedder):
         assert "automobile" in memory.recall("car")[0].text
 
 
-def test_a_turn_does_not_sink_while_it_waits_for_the_encoder(real_memory):
+def test_a_turn_does_not_sink_while_it_waits_for_the_encoder(real_memory, monkeypatch):
+    monkeypatch.setattr(runner, "_SECONDS_OF_EVENTS", 0)  # As behind a long backlog.
     for text in CHORES:
         real_memory.add(text)
     real_memory.flush()

@@ -1,6 +1,5 @@
 """Days are the person's own, wherever they are and whatever the clocks do."""
 
-import re
 from datetime import UTC, timedelta
 from uuid import uuid4
 from zoneinfo import ZoneInfo
@@ -10,6 +9,7 @@ from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
 
 from everwhen import InvalidArgumentError, Memory
+from tests.citations import anonymous
 from tests.recall.chats import talk, wall
 
 YESTERDAY = "what did I say yesterday?"
@@ -28,8 +28,8 @@ def test_a_message_is_found_and_shown_under_its_local_day(memory, zone, said, no
     local = memory.scoped("local", timezone=zone)
     local.add("The kayak needs a new paddle", at=said)
 
-    assert "2025-06-10 user: The kayak" in local.context(YESTERDAY, now=now).text
-    assert "2025-06-10 user: The kayak" in local.context("What does the kayak need?").text
+    for context in (local.context(YESTERDAY, now=now), local.context("What does the kayak need?")):
+        assert "\n2025-06-10\n# user: The kayak" in anonymous(context.text)
     assert str(local.sessions()[0].start.date()) == "2025-06-10"
 
 
@@ -117,7 +117,7 @@ def answers(shared, zone, is_named, times, now):
     contexts = (memory.context(one, now=now, profile=True).text for one in QUESTIONS)
     return {
         "recall": [[hit.text for hit in memory.recall(one, now=now)] for one in QUESTIONS],
-        "context": [re.sub(r"\[[^]]+]", "[]", text) for text in contexts],
+        "context": [anonymous(text) for text in contexts],
         "upcoming": [(p.text, f"{p.when:%F %R}") for p in memory.upcoming(now=now)],
         "sessions": [(f"{s.start:%F %R}", f"{s.end:%F %R}", s.messages) for s in memory.sessions()],
     }

@@ -16,7 +16,7 @@ def table(rows):
 
 
 def changes(text):
-    return "; ".join(f"{op} {name} {value}" for op, name, value, _ in find_statements(text, AT))
+    return "; ".join(f"{op} {name} {value}" for op, name, value, *_ in find_statements(text, AT))
 
 
 STATEMENTS = table("""
@@ -57,10 +57,10 @@ STATEMENTS = table("""
     I got promoted to senior analyst               | set works_as senior analyst
     My major is Politics and Economics             | set major Politics and Economics
     Please call me Jo                              | set name Jo
-    I love olives                                  | add likes olives; end dislikes olives
-    I can't stand olives                           | add dislikes olives; end likes olives
-    I'm not a big fan of jazz these days           | add dislikes jazz; end likes jazz
-    I don't like olives                            | add dislikes olives; end likes olives
+    I love olives                                  | add likes olives
+    I can't stand olives                           | add dislikes olives
+    I'm not a big fan of jazz these days           | add dislikes jazz
+    I don't like olives                            | add dislikes olives
     I don't like olives anymore                    | end likes olives
     I no longer enjoy chess                        | end likes chess
     I'm allergic to milk and tree nuts             | add allergic_to milk; add allergic_to tree nuts
@@ -207,7 +207,7 @@ TIMES = st.datetimes(timezones=st.just(UTC)) | st.sampled_from(
 @given(OPENINGS, TAILS, TIMES)
 def test_any_text_gives_values_from_it_and_no_date_ahead(opening, tail, at):
     text = f"{opening} {tail}"
-    for op, predicate, value, since in find_statements(text, at):
+    for op, predicate, value, since, _ in find_statements(text, at):
         assert predicate == predicate.lower() and " " not in predicate
         assert (value is None and op == "end") or (set(value.split()) and value.split()[0] in text)
         assert since is None or since <= at

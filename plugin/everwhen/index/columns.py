@@ -35,11 +35,10 @@ class Labels(Column):
         super().__init__(np.int32)
         self.codes: dict[Any, int] = {}
 
-    def add(self, labels: Sequence[Hashable]) -> None:
-        """Append rows."""
-        for label in dict.fromkeys(labels):
-            self.codes.setdefault(label, len(self.codes))
-        self.extend(np.fromiter(map(self.codes.__getitem__, labels), np.int32, len(labels)))
+    def add(self, labels: Sequence[Hashable], places: NDArray[np.integer[Any]]) -> None:
+        """Append rows, each given by its place among some labels."""
+        codes = [self.codes.setdefault(label, len(self.codes)) for label in labels]
+        self.extend(np.array(codes, np.int32)[places])
 
     def is_any(self, labels: Iterable[Hashable], rows: Ints | slice = slice(None)) -> Bools:
         """Which rows have one of these values."""

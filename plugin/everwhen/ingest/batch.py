@@ -6,7 +6,8 @@ from contextlib import suppress
 from everwhen.ingest.tool_results import unmarked
 from everwhen.log import chain
 from everwhen.log.chain import Payload, Row, Scope, Tags
-from everwhen.log.event_log import EventLog, IdTakenError, new_origin
+from everwhen.log.event_log import EventLog, IdTakenError, ScopeRows, new_origin
+from everwhen.log.merged_keys import MergedKeys, tombstone_tag
 from everwhen.log.payloads import read_payload, to_event, to_tombstone
 from everwhen.model.events import Event
 from everwhen.process.threads import politely
@@ -38,7 +39,8 @@ def _append(
     with log.write(name, origin) as transaction:
         if transaction.scope.secret != secret:
             tags = [chain.tags(transaction.scope.secret, kind, one) for one in payloads]
-        stored = transaction.latest([key for _, key in tags if key])
+        keyed = {key: one for one, (_, key) in zip(payloads, tags, strict=True) if key}
+        stored = _latest_rows(transaction, kind, keyed)
         # What stands for each payload: a stored row, or the number of a payload that is appended.
         latest: dict[bytes | None, Row | int] = {**stored}
         standing: list[Row | int] = []
@@ -56,6 +58,21 @@ def _append(
         for one in politely(standing)
     ]
     return events, len(new), transaction.scope
+
+
+def _latest_rows(
+    rows: ScopeRows, kind: str, keyed: dict[bytes, Payload]
+) -> dict[bytes | None, Row]:
+    """The newest row of each key. One that a merged scope had forgotten has an erased row."""
+    if kind != "message" or not keyed:
+        return rows.latest([*keyed])
+    merged_tag = tombstone_tag(rows.scope.secret)
+    latest = rows.latest([*keyed, merged_tag])
+    merged = MergedKeys(latest.pop(merged_tag, None))
+    for tag, payload in keyed.items():
+        if tag not in latest and (row := merged.erased_row(payload.get("session"), payload["key"])):
+            latest[tag] = row
+    return latest
 
 
 def _is_revised(

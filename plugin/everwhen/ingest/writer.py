@@ -15,6 +15,7 @@ from everwhen.log import chain
 from everwhen.log.chain import Payload, Scope
 from everwhen.log.event_log import EventLog, Transaction
 from everwhen.log.journal import Journal, current_document
+from everwhen.log.merged_keys import MergedKeys
 from everwhen.log.payloads import full_payload, to_event
 from everwhen.model import checks, limits
 from everwhen.model.errors import InvalidArgumentError
@@ -182,9 +183,9 @@ class Writer:
             )
         return self._append("fact", payload | {"valid_to": None, "pinned": False})
 
-    def retract(self, places: Sequence[tuple[str, int, int]]) -> Event:
-        """Append the word that what stands at these places was never true. It repeats no text."""
-        return self._append("retraction", {"of": [list(place) for place in places]})
+    def amend(self, kind: str, payload: Payload) -> Event:
+        """Append a retraction, an ending or a withholding. It names places, and repeats no text."""
+        return self._append(kind, payload | {"of": [list(place) for place in payload["of"]]})
 
     def documents(self) -> list[Event]:
         """The current version of every document."""
@@ -205,7 +206,7 @@ class Writer:
             if rows is None:
                 return False
             tag = chain.key_tag(rows.scope.secret, "message", session, key)
-            return bool(rows.where(key_tag=tag, last=1))
+            return bool(rows.latest([tag]) or MergedKeys.of(rows).erased_row(session, key))
 
     def check(self, message: Mapping[str, Any]) -> Payload:
         """A message as it would be stored. Nothing is written."""

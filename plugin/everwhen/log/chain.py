@@ -54,10 +54,11 @@ def draft(kind: str, payload: Payload) -> Row:
     return Row(0, event_id, kind, 0, payload_digest(salt, body), b"", None, None, salt, body)
 
 
-def seal(drafts: Iterable[tuple[Row, Tags]], scope: Scope, recorded_at: int) -> list[Row]:
-    """Make the rows that follow the scope's head."""
+def seal(drafts: Iterable[tuple[Row, Tags]], scope: Scope, now: int) -> list[Row]:
+    """Make the rows that follow the scope's head. One from another scope keeps its time."""
     rows, previous = [], scope.hash
     for seq, (row, filed) in enumerate(drafts, scope.seq + 1):
+        recorded_at = row.recorded_at or now
         previous = _link(previous, row.digest, seq, row.id, row.kind, recorded_at)
         rows.append(
             Row(

@@ -34,8 +34,8 @@ class Database(Protocol):
     def read(self, *, snapshot: bool = False) -> AbstractContextManager[Connection]:
         """A connection to read from; with `snapshot`, all its reads see one moment."""
 
-    def write(self, key: bytes | None = None) -> AbstractContextManager[Connection]:
-        """A transaction that is durable once the block ends. It keeps out others with its key."""
+    def write(self, *keys: bytes) -> AbstractContextManager[Connection]:
+        """A transaction that is durable once the block ends. It keeps out others with its keys."""
 
     def lease(self, job: str, scope: int) -> AbstractContextManager[bool]:
         """Try to become the one worker, in any process, that does `job` for a scope."""

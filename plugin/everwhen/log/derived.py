@@ -1,9 +1,10 @@
-"""What projections keep beside the log: positions, analysed blocks, encodings and statements.
+"""What projections keep beside the log: positions, analysed blocks, encodings, readings, links.
 
 All of it can be made again, and all of it is erased with the events that it came from.
 """
 
 from collections.abc import Iterator, Sequence
+from enum import IntEnum
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -12,13 +13,34 @@ from everwhen.log.event_log import ScopeRows
 
 BLOCK = 2048  # Events in a segment.
 DISTILLER = "distiller"
+LARGE = "large"  # Begins the name of each list of the scopes that may have a Chroma collection.
+STALE = "stale"  # A scope has a position here while Chroma's files may hold its erased vectors.
 UNSCRUBBED = (
     "unscrubbed"  # Its position is where an expiry was last erased, until that is scrubbed.
 )
 
 _PIECES = 16
 _NO_ENCODING = "encodings SET digest = NULL, body = NULL, same_as = NULL"
+_ERASED = 0
+_EVENT = "WHERE scope = ? AND seq = ?"
+_SEGMENT = "WHERE scope = ? AND block = ?"
 _RUN = "WHERE scope = ? AND seq > ? AND seq <= ?"
+
+
+class Content(IntEnum):
+    """What a saved segment has of its events."""
+
+    WORDS = 0
+    STATED = 1  # The statements that need no reader.
+    READ = 2
+
+
+class Reading(NamedTuple):
+    """A message's packed statements, if it has any, and the earlier turns that they may need."""
+
+    seq: int
+    body: bytes | None
+    leans_on: Sequence[int]
 
 
 class StoredEncoding(NamedTuple):
@@ -43,10 +65,15 @@ def position(rows: ScopeRows, projection: str) -> int:
 
 def set_position(rows: ScopeRows, projection: str, seq: int) -> None:
     """Record how far a projection has read."""
-    rows.db.run(
+    set_position_of(rows.db, rows.scope.id, projection, seq)
+
+
+def set_position_of(db: Connection, scope_id: int, projection: str, seq: int) -> None:
+    """The same, for a transaction that spans scopes."""
+    db.run(
         "INSERT INTO progress VALUES (?, ?, ?) "
         "ON CONFLICT (scope, projection) DO UPDATE SET position = excluded.position",
-        (rows.scope.id, projection, seq),
+        (scope_id, projection, seq),
     )
 
 
@@ -90,18 +117,27 @@ def piece_size() -> int:
     return BLOCK // _PIECES or BLOCK
 
 
-def segment(rows: ScopeRows, after: int, through: int) -> bytes | None:
+def segment(rows: ScopeRows, after: int, through: int, content: Content) -> bytes | None:
     """The saved analysis of a block or a piece."""
-    sql = "SELECT body FROM segments WHERE scope = ? AND block = ? AND body IS NOT NULL"
-    found = rows.db.rows(sql, (rows.scope.id, _segment_number(after, through - after)))
+    sql = f"SELECT body FROM segments {_SEGMENT} AND content = ? AND body IS NOT NULL"
+    found = rows.db.rows(
+        sql, (rows.scope.id, _segment_number(after, through - after), int(content))
+    )
     return found[0][0] if found else None
 
 
-def save_segment(rows: ScopeRows, after: int, through: int, body: bytes) -> None:
+def save_segment(rows: ScopeRows, after: int, through: int, content: Content, body: bytes) -> None:
     """Keep the analysis of a block or a piece, in place of any other and of its own pieces."""
     number, pieces = _segment_number(after, through - after), range(after, through, piece_size())
-    _wipe_segments(rows, {number, *(_segment_number(start, piece_size()) for start in pieces)})
-    rows.db.run("INSERT INTO segments VALUES (?, ?, ?)", (rows.scope.id, number, body))
+    replaced = {number, *(_segment_number(start, piece_size()) for start in pieces)}
+    rows.db.many(
+        f"UPDATE segments SET body = NULL {_SEGMENT} AND content = ?",
+        [(rows.scope.id, one, int(content)) for one in sorted(replaced)],
+    )
+    rows.db.run(
+        "INSERT INTO segments (scope, block, content, body) VALUES (?, ?, ?, ?)",
+        (rows.scope.id, number, int(content), body),
+    )
 
 
 def encodings(
@@ -195,49 +231,103 @@ def count_encodings(rows: ScopeRows, space: int) -> int:
     return int(rows.db.rows(sql, (rows.scope.id, space))[0][0])
 
 
-def statements(rows: ScopeRows, after: int, through: int) -> list[tuple[int, bytes]]:
+def readings(rows: ScopeRows, after: int, through: int) -> list[tuple[int, bytes]]:
     """What was read from a run of events, by sequence number."""
     sql = (
-        "SELECT seq, body FROM statements "
+        "SELECT seq, body FROM readings "
         "WHERE scope = ? AND seq > ? AND seq <= ? AND body IS NOT NULL ORDER BY seq"
     )
     return rows.db.rows(sql, (rows.scope.id, after, through))
 
 
-def save_statements(rows: ScopeRows, after: int, through: int, read: dict[int, bytes]) -> set[int]:
-    """Replace what was read from a run of events. Return those erased meanwhile, and so skipped."""
-    bounds = (rows.scope.id, after, through)
-    rows.db.run(f"UPDATE statements SET body = NULL {_RUN}", bounds)
-    erased = _erased(rows, bounds)
+def save_readings(rows: ScopeRows, after: int, through: int, read: Sequence[Reading]) -> None:
+    """Replace what was read from a run of events, and from any earlier ones among these."""
+    scope, bounds = rows.scope.id, (rows.scope.id, after, through)
+    again = [one for one in read if one.seq <= after]
+    changed = [one.seq for one in again if _reading(rows, one.seq) != one.body]
+    rows.db.run(f"UPDATE readings SET body = NULL {_RUN}", bounds)
+    rows.db.run(f"DELETE FROM leanings {_RUN}", bounds)
+    rows.db.many(f"DELETE FROM leanings {_EVENT}", [(scope, one.seq) for one in again])
+    if changed:
+        _wipe_readings(rows, changed)
+        # Every process that has loaded the scope must load it again.
+        rows.db.run("UPDATE scopes SET epoch = epoch + 1 WHERE id = ?", (scope,))
+    kept = [one for one in read if one.body and (one.seq > after or one.seq in changed)]
+    rows.db.many("INSERT INTO readings VALUES (?, ?, ?)", [(scope, *one[:2]) for one in kept])
+    leanings = [(scope, one.seq, earlier) for one in read for earlier in one.leans_on]
+    rows.db.many("INSERT INTO leanings VALUES (?, ?, ?)", leanings)
+
+
+def leaning_on(rows: ScopeRows, seqs: Sequence[int]) -> list[int]:
+    """The other messages whose readings may depend on these events."""
+    sql = "SELECT seq, earlier FROM leanings WHERE scope = ? AND earlier >= ? AND earlier <= ?"
+    found = rows.db.rows(sql, (rows.scope.id, min(seqs), max(seqs))) if seqs else []
+    wanted = set(seqs)
+    return sorted({seq for seq, earlier in found if earlier in wanted} - wanted)
+
+
+def orphaned_readings(rows: ScopeRows, through: int) -> list[int]:
+    """The messages up to an event that leant on one which has been erased."""
+    return [seq for seq in leaning_on(rows, [_ERASED]) if seq <= through]
+
+
+def among_erased(rows: ScopeRows, read: Sequence[Reading]) -> list[int]:
+    """Those of some readings whose message, or a turn that it leant on, has been erased."""
+    seqs = sorted({seq for one in read for seq in (one.seq, *one.leans_on)})
+    erased = {row.seq for row in rows.at(seqs) if row.payload is None}
+    return [one.seq for one in read if erased.intersection((one.seq, *one.leans_on))]
+
+
+def links(rows: ScopeRows) -> bytes | None:
+    """The links between a scope's statements, as they were last saved."""
+    sql = "SELECT body FROM links WHERE scope = ? AND body IS NOT NULL"
+    found = rows.db.rows(sql, (rows.scope.id,))
+    return found[0][0] if found else None
+
+
+def save_links(rows: ScopeRows, body: bytes | None) -> None:
+    """Replace them."""
+    rows.db.run(
+        "UPDATE links SET body = NULL WHERE scope = ? AND body IS NOT NULL", (rows.scope.id,)
+    )
+    if body is not None:
+        rows.db.run("INSERT INTO links VALUES (?, ?)", (rows.scope.id, body))
+
+
+def wipe(rows: ScopeRows, seqs: Sequence[int]) -> bool:
+    """Destroy what was derived from these events. Links are left to those who can read them.
+
+    Return whether that took another message's statements with it.
+    """
+    scope, leaning = rows.scope.id, leaning_on(rows, seqs)
+    events = [(scope, seq) for seq in seqs]
+    lost = [seq for seq in leaning if _reading(rows, seq)]
     rows.db.many(
-        "INSERT INTO statements VALUES (?, ?, ?)",
-        [(rows.scope.id, seq, body) for seq, body in read.items() if seq not in erased],
+        f"UPDATE segments SET body = NULL {_SEGMENT}", [(scope, one) for one in _segments_of(seqs)]
     )
-    return erased
-
-
-def wipe(rows: ScopeRows, seqs: Sequence[int]) -> None:
-    """Destroy all that was derived from these events."""
-    _wipe_segments(
-        rows, {_segment_number(seq - 1, size) for seq in seqs for size in (BLOCK, piece_size())}
-    )
-    events = [(rows.scope.id, seq) for seq in seqs]
-    for wiping in (_NO_ENCODING, "statements SET body = NULL"):
-        rows.db.many(f"UPDATE {wiping} WHERE scope = ? AND seq = ?", events)
+    rows.db.many(f"UPDATE {_NO_ENCODING} {_EVENT}", events)
+    _wipe_readings(rows, [*seqs, *lost])
+    rows.db.many(f"DELETE FROM leanings {_EVENT}", [*events, *((scope, seq) for seq in leaning)])
+    rows.db.many("INSERT INTO leanings VALUES (?, ?, ?)", [(scope, n, _ERASED) for n in leaning])
+    return bool(lost)
 
 
 def start_over(db: Connection) -> None:
     """Make every index read the log again. Encodings stay, to be reused."""
     db.lock_all()
-    db.rows("UPDATE segments SET body = NULL")
-    db.rows("DELETE FROM progress WHERE projection NOT IN (?, ?)", (DISTILLER, UNSCRUBBED))
+    for table in ("segments", "links"):
+        db.rows(f"UPDATE {table} SET body = NULL")
+    db.rows(
+        "DELETE FROM progress WHERE projection NOT IN (?, ?, ?) AND projection NOT LIKE ?",
+        (DISTILLER, STALE, UNSCRUBBED, f"{LARGE} %"),
+    )
     db.rows("UPDATE scopes SET epoch = epoch + 1")
 
 
 def drop_wiped(db: Connection) -> None:
     """Delete the emptied rows. A vacuum must follow."""
     db.lock_all()
-    for table in ("segments", "statements"):
+    for table in ("segments", "readings", "links"):
         db.rows(f"DELETE FROM {table} WHERE body IS NULL")
     db.rows("DELETE FROM encodings WHERE body IS NULL AND same_as IS NULL")
 
@@ -252,8 +342,20 @@ def _segment_number(after: int, size: int) -> int:
     return after // size if size == BLOCK else -1 - after // size
 
 
-def _wipe_segments(rows: ScopeRows, blocks: set[int]) -> None:
+def _segments_of(seqs: Sequence[int]) -> list[int]:
+    return sorted(
+        {_segment_number(seq - 1, size) for seq in seqs for size in (BLOCK, piece_size())}
+    )
+
+
+def _reading(rows: ScopeRows, seq: int) -> bytes | None:
+    return next((body for _, body in readings(rows, seq - 1, seq)), None)
+
+
+def _wipe_readings(rows: ScopeRows, seqs: Sequence[int]) -> None:
+    scope = rows.scope.id
+    rows.db.many(f"UPDATE readings SET body = NULL {_EVENT}", [(scope, seq) for seq in seqs])
     rows.db.many(
-        "UPDATE segments SET body = NULL WHERE scope = ? AND block = ?",
-        [(rows.scope.id, block) for block in sorted(blocks)],
+        f"UPDATE segments SET body = NULL {_SEGMENT} AND content = ?",
+        [(scope, number, int(Content.READ)) for number in _segments_of(seqs)],
     )

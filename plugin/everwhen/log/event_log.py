@@ -56,12 +56,11 @@ class ScopeRows:
 
     def at(self, seqs: Sequence[int]) -> list[Row]:
         """The rows with these sequence numbers."""
-        pages = (seqs[start : start + _PAGE] for start in range(0, len(seqs), _PAGE))
-        return [
-            Row._make(row)
-            for page in pages
-            for row in self.db.rows(f"{_ROWS} AND seq IN ({marks(page)})", [self.scope.id, *page])
-        ]
+        return self._among("seq", seqs)
+
+    def with_ids(self, ids: Sequence[str]) -> list[Row]:
+        """The rows with these ids."""
+        return self._among("id", ids)
 
     def latest(self, key_tags: Sequence[bytes]) -> dict[bytes | None, Row]:
         """The newest row of each of these keys."""
@@ -103,6 +102,14 @@ class ScopeRows:
             yield from map(Row._make, page)
             after = page[-1][0]
 
+    def _among(self, column: str, values: Sequence[object]) -> list[Row]:
+        found = []
+        for start in range(0, len(values), _PAGE):
+            page = values[start : start + _PAGE]
+            sql = f"{_ROWS} AND {column} IN ({marks(page)})"
+            found += self.db.rows(sql, [self.scope.id, *page])
+        return list(map(Row._make, found))
+
 
 class Transaction(ScopeRows):
     """A write to one scope, which it holds locked.
@@ -138,9 +145,8 @@ class Transaction(ScopeRows):
                     f"The id of event {some[0].seq}, or of one just after it, is taken."
                 )
             last = some[-1]
-            self.scope = self.scope._replace(
-                seq=last.seq, hash=last.hash, recorded_at=last.recorded_at
-            )
+            latest = max(self.scope.recorded_at, *(row.recorded_at for row in some))
+            self.scope = self.scope._replace(seq=last.seq, hash=last.hash, recorded_at=latest)
         expiries = [
             (self.scope.id, row.seq, at) for row in rows if (at := expiry_of(row)) is not None
         ]
@@ -192,6 +198,13 @@ class EventLog:
             self.sweep(name)
 
     @contextmanager
+    def as_it_stands(self, name: str) -> Iterator[ScopeRows | None]:
+        """As `read`, with what has expired still there. It is for the one who erases that."""
+        with self.database.read() as db:
+            scope = _named(db, name)
+            yield ScopeRows(db, scope) if scope else None
+
+    @contextmanager
     def rows(self, scope_id: int, *, snapshot: bool = False) -> Iterator[ScopeRows]:
         """The rows of a scope that is known to exist, though it may have been forgotten."""
         with self.database.read(snapshot=snapshot) as db:
@@ -222,6 +235,23 @@ class EventLog:
             yield (transaction := Transaction(db, before) if before else None)
             if transaction and before:
                 _save_head(transaction, before)
+
+    @contextmanager
+    def write_both(self, name: str, other: str) -> Iterator[tuple[Transaction, Transaction] | None]:
+        """Amend one scope and write to another, at once. None if the first does not exist."""
+        while True:
+            with self.database.write(_name_hash(name), _name_hash(other)) as db:
+                if (first := _named(db, name)) is None:
+                    yield None
+                    return
+                second = _named(db, other)
+                if not (_is_due(first) or _is_due(second)):
+                    second = second or _create(db, other, None)
+                    yield (both := (Transaction(db, first), Transaction(db, second)))
+                    _save_head(both[0], first)
+                    _save_head(both[1], second)
+                    return
+            self.sweep(name if _is_due(first) else other)
 
     @contextmanager
     def beside(self, scope: Scope) -> Iterator[ScopeRows]:

@@ -5,13 +5,16 @@ from typing import get_args
 
 from everwhen.log import chain
 from everwhen.log.chain import Row
+from everwhen.log.citations import cited
 from everwhen.log.event_log import EventLog, ScopeRows
+from everwhen.log.merged_keys import MergedKeys
 from everwhen.log.payloads import decode, to_tombstone
 from everwhen.model import checks, limits
 from everwhen.model.errors import InvalidArgumentError
 from everwhen.model.events import Event, EventKind
 
 _EVENT = re.compile(r"(?:^|#)([a-z2-7]{10})(?:\.\d+)?$")
+_SHORT = re.compile(r"#?([a-z2-7]{3,9})")
 _LINES = re.compile(r":\d+-\d+$")
 
 
@@ -47,8 +50,10 @@ class Journal:
             if rows is None:
                 return []
             if kind == "tombstone" and key is not None:
-                forgotten = _matching(rows, kind, session, key, 1)
-                return [to_tombstone(row) for row in forgotten if row.payload is None]
+                found = _matching(rows, kind, session, key, 1)
+                if not found and (merged := MergedKeys.of(rows).erased_row(session, key)):
+                    found = [merged]
+                return [to_tombstone(row) for row in found if row.payload is None]
             limit = last
             while True:  # Erased and replaced rows may crowd out the wanted ones: look further.
                 found = _matching(rows, kind, session, key, limit)
@@ -71,6 +76,8 @@ def resolve(rows: ScopeRows, reference: str) -> Row | None:
     if event := _EVENT.search(reference):
         found = rows.where(id=event[1])
         return found[0] if found and found[0].payload is not None else None
+    if short := _SHORT.fullmatch(reference):
+        return next((row for row in cited(rows, short[1]) if row.payload is not None), None)
     if lines := _LINES.search(reference):
         return current_document(rows, reference[: lines.start()])
     return None

@@ -5,9 +5,9 @@ import secrets
 from everwhen.log.database import Connection
 from everwhen.model.errors import StoreError
 
-# Rows that hold what users said (names, events, segments, encodings, statements) are only ever
-# appended, and erased by setting columns to NULL. Deleting or growing a row makes SQLite move its
-# neighbours between pages, which leaves stale copies that `secure_delete` does not clear.
+# Rows that hold what users said (names, events, segments, encodings, readings, links) are only
+# ever appended, and erased by setting columns to NULL. Deleting or growing a row makes SQLite
+# move its neighbours between pages, which leaves stale copies that `secure_delete` does not clear.
 _FORMAT_1 = """
 CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE scopes (
@@ -47,8 +47,24 @@ ALTER TABLE scopes ADD COLUMN expires BIGINT;
 CREATE INDEX scopes_by_expiry ON scopes (expires) WHERE expires IS NOT NULL
 """
 
+# `readings` has each message's statements, in place of `statements`, whose rows no release can read
+# any more. `leanings` has the earlier turns that a reading may depend on, and 0 for one that was
+# erased since. The format also brings the event "ending", which an earlier release would pass over.
+_FORMAT_3 = """
+DROP TABLE statements;
+CREATE TABLE readings (scope BIGINT NOT NULL, seq BIGINT NOT NULL, body {blob});
+CREATE INDEX readings_by_event ON readings (scope, seq);
+CREATE TABLE leanings (scope BIGINT NOT NULL, seq BIGINT NOT NULL, earlier BIGINT NOT NULL);
+CREATE INDEX leanings_by_event ON leanings (scope, seq);
+CREATE INDEX leanings_by_earlier ON leanings (scope, earlier);
+CREATE TABLE links (scope BIGINT NOT NULL, body {blob});
+CREATE INDEX links_by_scope ON links (scope) WHERE body IS NOT NULL;
+ALTER TABLE segments ADD COLUMN content BIGINT NOT NULL DEFAULT 0;
+DELETE FROM progress WHERE SUBSTR(projection, 1, 11) = 'statements '
+"""
+
 # A released step is never changed, and no step may change an event or its hash.
-MIGRATIONS = (_FORMAT_1, _FORMAT_2)
+MIGRATIONS = (_FORMAT_1, _FORMAT_2, _FORMAT_3)
 FORMAT = len(MIGRATIONS)
 
 

@@ -11,7 +11,7 @@ from everwhen.model.events import Event
 from everwhen.model.times import to_datetime
 
 _FIELDS = ("text", "role", "speaker", "session", "key", "source", "metadata", "expires")
-_INTERNAL = frozenset((*_FIELDS, "at", "document", "text_of"))
+_INTERNAL = frozenset((*_FIELDS, "at", "document", "text_of", "forgotten_keys"))
 
 
 def read_payload(row: Row) -> Payload:

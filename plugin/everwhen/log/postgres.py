@@ -6,7 +6,7 @@ import threading
 import time
 import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +32,8 @@ _UNSAMPLED = {
     "names": ("name_hash", "name", "secret"),
     "events": ("salt", "payload"),
     "segments": ("body",),
-    "statements": ("body",),
+    "readings": ("body",),
+    "links": ("body",),
     "encodings": ("digest", "body"),
 }
 _TABLE_FILES = (
@@ -87,18 +88,20 @@ class PostgresDatabase:
                 yield db
 
     @contextmanager
-    def write(self, key: bytes | None = None) -> Iterator[PostgresConnection]:
+    def write(self, *keys: bytes) -> Iterator[PostgresConnection]:
         # Writers queue here and not on the server, where each would hold a connection meanwhile.
-        turns = self._turns()
-        with (
-            turns.keys[key],
-            turns.writers,
-            self._connection() as link,
-            PostgresConnection(link).transaction() as db,
-        ):
-            if key is not None:
-                db.lock(key)
-            yield db
+        turns, in_order = self._turns(), sorted(set(keys))  # One order, so that none deadlock.
+        with ExitStack() as held:
+            for turn in [turns.keys[key] for key in in_order] or [turns.keys[None]]:
+                held.enter_context(turn)
+            with (
+                turns.writers,
+                self._connection() as link,
+                PostgresConnection(link).transaction() as db,
+            ):
+                for key in in_order:
+                    db.lock(key)
+                yield db
 
     @contextmanager
     def lease(self, job: str, scope: int) -> Iterator[bool]:

@@ -77,7 +77,7 @@ class SqliteDatabase:
                 raw.execute("COMMIT")
 
     @contextmanager
-    def write(self, key: bytes | None = None) -> Iterator[_Connection]:
+    def write(self, *keys: bytes) -> Iterator[_Connection]:
         # Threads queue on a lock, which is fairer and faster than SQLite's sleeping and retrying.
         with self._connection() as raw, self._pool.write_turn:
             raw.execute("BEGIN IMMEDIATE")

@@ -4,6 +4,7 @@ EverwhenError
 ├── InvalidArgumentError    also a ValueError: a bad argument, a bad file or a limit passed
 ├── StoreError              the store can't be opened, read or written
 ├── EmbedderError           the embedder failed, or its model can't be had
+├── DistillerError          the distiller failed while flush() waited for it
 └── MissingExtraError       also an ImportError: an optional package is not installed
 
 None derives from RuntimeError, which LlamaIndex reports as "Detected nested async".
@@ -24,6 +25,10 @@ class StoreError(EverwhenError):
 
 class EmbedderError(EverwhenError):
     """The embedder failed, or its model can't be had."""
+
+
+class DistillerError(EverwhenError):
+    """The distiller failed. Nothing is lost: its turns are stored, and can be recalled."""
 
 
 class MissingExtraError(EverwhenError, ImportError):

@@ -5,7 +5,19 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-EventKind = Literal["message", "document", "fact", "item", "distilled", "retraction", "tombstone"]
+EventKind = Literal[
+    "message",
+    "document",
+    "fact",
+    "item",
+    "distilled",
+    "retraction",
+    "ending",
+    "withholding",
+    "tombstone",
+]
+
+NOTE = "everwhen_note"  # The key in a message's metadata that marks what a model saved on purpose.
 
 
 class Event(BaseModel):
@@ -17,9 +29,12 @@ class Event(BaseModel):
     - message: `content`, `tool_calls` and `tool_call_id`, when it has tool calls or answers one
     - fact: `op` (set, add or end), `subject`, `predicate`, `value`, `valid_to`, `pinned`
     - item: `value`
-    - distilled: `turns`, `observations`, `facts`
-    - retraction: `of`, the id of each event that stated the fact, with the place where it did
-    - tombstone: `erased`, the `seq` of each event that it erased
+    - distilled: `turns`, `statements`, `observations`, and `rests_on`, the earlier messages that
+      the model used; in formats 1 and 2, `facts`
+    - retraction: `of`, the id of each event that made the statement, with the place where it did
+    - ending: `of`, as for a retraction. The statement is over from its `at` on
+    - withholding: `of`, as for a retraction, and `unless_asked`
+    - tombstone: `erased`, the `seq` of each event that it erased. One that a merge left has none
     """
 
     model_config = ConfigDict(frozen=True)
@@ -41,7 +56,7 @@ class Event(BaseModel):
 
     @property
     def citation(self) -> str:
-        """What a context prints to cite this event. `Memory.get` resolves it."""
+        """What `Memory.get` resolves to this event. A context prints only the start of it."""
         return cite(self.id)
 
 

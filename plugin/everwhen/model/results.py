@@ -1,12 +1,16 @@
 """What the memory answers with."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from operator import not_
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
 HitKind = Literal["message", "fact", "document", "observation", "item"]
+Status = Literal["current", "doubted", "outdated"]
+StatementKind = Literal["fact", "instruction", "plan", "quotation", "change", "request"]
+Origin = Literal["application", "llm", "reader", "assistant"]
 
 
 class _Result(BaseModel):
@@ -17,7 +21,8 @@ class Hit(_Result):
     """A recalled message, fact, document chunk, distilled observation or item.
 
     `signals` maps each named signal to its share of `score`. Scores order one result only.
-    `outdated` says that something later has replaced it.
+    A message has the `status` of the part that is shown, and is "current" if any of that is.
+    `outdated` says that its status is "outdated".
     """
 
     id: str
@@ -35,14 +40,19 @@ class Hit(_Result):
     outdated: bool = False
     metadata: dict[str, Any] = Field(default_factory=dict)
     signals: dict[str, float] = Field(default_factory=dict)
+    status: Status = "current"
 
 
 class Context(_Result):
     """Text ready for a prompt, the hits in it, and its size. False when it is empty.
 
-    `text` is `standing`, which does not depend on the request, and then `recalled`, which does.
-    With `explain=True`, `signals` has the parts of the gate's decision, and `left_out` gives the
-    reason for each citation that was considered and is not shown.
+    `text` is `standing`, which does not depend on the request, today's date, and `recalled`. Its
+    hits have the short citations that it shows. `partial` says that messages are still waiting to
+    be read, so that what they may have changed is marked.
+
+    With `explain=True`, `kind` is what the request was taken for, `signals` has the parts of the
+    gate's decision, `reasons` says why each citation is shown, `left_out` why each other that was
+    considered is not, and `needs` has the measures of each sentence that was weighed.
     """
 
     text: str = ""
@@ -52,6 +62,10 @@ class Context(_Result):
     recalled: str = Field(default="", exclude_if=not_)
     signals: dict[str, float] = Field(default_factory=dict, exclude_if=not_)
     left_out: dict[str, str] = Field(default_factory=dict, exclude_if=not_)
+    kind: str = Field(default="", exclude_if=not_)
+    reasons: dict[str, str] = Field(default_factory=dict, exclude_if=not_)
+    needs: dict[str, dict[str, float]] = Field(default_factory=dict, exclude_if=not_)
+    partial: bool = Field(default=False, exclude_if=not_)
 
     def __bool__(self) -> bool:
         return bool(self.text)
@@ -72,6 +86,61 @@ class Fact(_Result):
     valid_to: datetime | None
     pinned: bool
     citation: str
+    status: Status = "current"
+
+
+class Statement(_Result):
+    """One lasting thing that was said or stated, however often. `retract` takes its `id`.
+
+    A "quotation" is a sentence that gave no subject and value. A "change" ends or corrects
+    something without giving a new value, and a "request" asks that something not be brought up.
+    `origin` says who read it: the "application" stated it, an "llm" or the local "reader" found
+    it in chat, or the "assistant" noted it. `at` is when it was first said, and `sources` cites
+    every message or event that says it, oldest first. One that is `withheld` is in no context.
+    """
+
+    id: str
+    kind: StatementKind
+    text: str
+    subject: str | None
+    predicate: str | None
+    value: str | None
+    status: Status
+    origin: Origin
+    at: datetime
+    sources: list[str]
+    withheld: bool = False
+
+
+class Withheld(_Result):
+    """A request that something be forgotten or, with `unless_asked`, not be brought up.
+
+    `sources` cites the events that it hides, oldest first, and `statements` has the ids of the
+    statements. `release` and `forget_withheld` take its `id`.
+    """
+
+    id: str
+    at: datetime
+    origin: Origin
+    unless_asked: bool
+    sources: list[str]
+    statements: list[str]
+
+
+class Forgotten(int):
+    """How many events were erased.
+
+    `replies` cites those among them that went because they repeat the message, and `same` the
+    person's other messages and the facts that still say what it did.
+    """
+
+    replies: list[str]
+    same: list[str]
+
+    def __new__(cls, count: int, replies: Iterable[str] = (), same: Iterable[str] = ()) -> Self:
+        made = super().__new__(cls, count)
+        made.replies, made.same = list(replies), list(same)
+        return made
 
 
 class Session(_Result):
@@ -112,7 +181,11 @@ class Verification(_Result):
 
 
 class Stats(_Result):
-    """Counts for one scope. `pending` is the number of events that still wait for the encoder."""
+    """Counts for one scope. `pending` is the number of events that still wait for the encoder.
+
+    With a distiller, `undistilled` counts the turns that wait for it or that it could not read,
+    and `distiller_error` says why its last call failed, if it did.
+    """
 
     scope: str
     events: int
@@ -123,6 +196,8 @@ class Stats(_Result):
     vectors: int
     pending: int
     embedder: str | None
+    undistilled: int = Field(default=0, exclude_if=not_)
+    distiller_error: str | None = Field(default=None, exclude_if=not_)
 
 
 class ImportReport(_Result):

@@ -90,3 +90,12 @@ def now_micros() -> int:
 def iso_time(micros: int) -> str:
     """The moment as payloads store it."""
     return to_datetime(micros).isoformat()
+
+
+def iso_stretch(text: str) -> tuple[datetime, datetime]:
+    """The start and end of an ISO month or day. With a time of day, both are that moment."""
+    if len(text) == len("2025-03"):
+        first = datetime.fromisoformat(f"{text}-01")
+        return first, (first + timedelta(31)).replace(day=1)
+    start = datetime.fromisoformat(text).replace(tzinfo=None)
+    return start, start + timedelta(days=len(text) <= len("2025-03-09"))

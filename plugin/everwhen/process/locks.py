@@ -3,8 +3,8 @@
 A thread that holds one may wait only for those after it:
 
 1. `Projections._starting`, `EncodingJob._turn`
-2. `ScopeIndex.lock`, one scope at a time
-3. `ChromaJob._lock`, then a job's lock on one scope
+2. `Knowledge.lock`, one scope at a time
+3. `Chroma.lock`, then a job's lock on one scope
 4. a job's lease and Chroma's file lock, which are only tried, never waited for
 5. the local model's `_loading`
 6. `unforked`, which a thread may enter again

@@ -5,14 +5,18 @@ import functools
 import os
 import threading
 import time
-from collections.abc import Callable, Coroutine, Iterable, Iterator
+from collections.abc import Callable, Coroutine, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, ParamSpec, TypeVar
 
+from everwhen.process.cpus import usable_cpus
+
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
+_T = TypeVar("_T")
 
 _MOST_WAITING = 256
+_MOST_THREADS = 8
 _SECONDS_A_TURN = 0.0003
 
 
@@ -73,3 +77,14 @@ def politely(items: Iterable[_R]) -> Iterator[_R]:
         if time.perf_counter() - yielded > _SECONDS_A_TURN:
             time.sleep(0)
             yielded = time.perf_counter()
+
+
+def in_parallel(work: Callable[[_T], _R], items: Sequence[_T]) -> Iterator[_R]:
+    """Each item's result, in order. It is for a model's passes, which let go of the GIL."""
+    threads = min(len(items), usable_cpus(), _MOST_THREADS) if len(items) > 1 else 1
+    if threads < 2 or not threading.main_thread().is_alive():  # Pools refuse work at exit.
+        yield from map(work, items)
+        return
+    # The caller does the rest, since each NumPy call would make the pool wait for the GIL.
+    with ThreadPoolExecutor(threads, "everwhen-model") as pool:
+        yield from pool.map(work, items)

@@ -4,13 +4,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from everwhen.index.facts.windows import Window
-from everwhen.index.scope.scope_index import ScopeIndex
+from everwhen.knowledge.status import STATUSES
+from everwhen.knowledge.table import hashed
 from everwhen.log.event_log import EventLog
 from everwhen.model import checks
+from everwhen.model.events import cite
 from everwhen.model.results import Fact
 from everwhen.model.times import FOREVER, to_datetime
-from everwhen.recall.hits import citation, read_hits, record_id
+from everwhen.process.forks import unforked
+from everwhen.recall.hits import read_hits
 from everwhen.recall.query.view import View
 from everwhen.recall.rank.ranking import Scored
 from everwhen.text.identifiers import find_identifiers
@@ -20,46 +22,30 @@ if TYPE_CHECKING:
     import networkx
 
 
-def read_facts(
-    index: ScopeIndex,
-    subject: str | None,
-    predicate: str | None,
-    known_at: int | None,
-    moment: int | None = None,
-) -> list[Fact]:
-    """The facts that match, oldest first: all of them, or those that hold at `moment`."""
-    subject = None if subject is None else name_key(checks.text(subject, "subject"))
-    predicate = None if predicate is None else predicate_key(checks.text(predicate, "predicate"))
-    by_topic = index.validity(known_at).windows
-    topics = [(subject, predicate)] if subject and predicate else by_topic
-    windows = [
-        window
-        for topic in topics
-        if subject in (None, topic[0]) and predicate in (None, topic[1])
-        for window in by_topic.get(topic, ())
-        if window.start < window.end and (moment is None or window.start <= moment < window.end)
-    ]
-    windows.sort(key=lambda window: (window.start, window.rows[0]))
-    return [_fact(index, window) for window in windows]
+def read_facts(view: View, subject: str | None, predicate: str | None, holding: bool) -> list[Fact]:
+    """The facts that match, oldest first: those `holding` in the view, or all."""
+    keys = view.account.keys
+    wanted = view.held if holding else view.account.leads & (keys.gives_value > 0)
+    wanted = wanted & (keys.start < FOREVER) & ~view.withheld
+    if subject is not None:
+        wanted &= keys.subject == hashed(name_key(checks.text(subject, "subject")))
+    if predicate is not None:
+        wanted &= keys.predicate == hashed(predicate_key(checks.text(predicate, "predicate")))
+    numbers = np.flatnonzero(wanted)
+    order = np.lexsort([column[numbers] for column in (keys.part, keys.seq, keys.said, keys.start)])
+    return [_fact(view, number) for number in numbers[order].tolist()]
 
 
-def places_of(index: ScopeIndex, fact_id: str) -> list[tuple[str, int, int]]:
-    """Each event that states a fact, with the place where it does."""
-    for row in index.rows_of(fact_id.partition(".")[0]):
-        if record_id(index.records[row]) == fact_id and (
-            window := index.validity().window_of.get(row)
-        ):
-            stating = (index.records[one] for one in window.rows)
-            return [(one.event_id, *one.claim.span) for one in stating if one.claim]
-    return []
+def read_graph(log: EventLog, view: View | None) -> "networkx.MultiDiGraph[str]":
+    """The facts that hold in a view, and the records that mention their ends."""
+    with unforked:  # NetworkX is slow to import, so that waits until a graph is needed.
+        import networkx
 
-
-def add_graph(
-    graph: "networkx.MultiDiGraph[str]", log: EventLog, view: View, known_at: int | None
-) -> None:
-    """Fill a graph with the facts that hold in a view, and the records that mention their ends."""
+    graph: networkx.MultiDiGraph[str] = networkx.MultiDiGraph()
+    if view is None:
+        return graph
     names: dict[str, str] = {}
-    for fact in read_facts(view.index, None, None, known_at, view.moment):
+    for fact in read_facts(view, None, None, holding=True):
         ends = [names.setdefault(name_key(name), name) for name in (fact.subject, fact.value)]
         graph.add_nodes_from(ends, kind="entity")
         graph.add_edge(ends[0], ends[1], fact.id, **fact.model_dump(exclude={"subject", "value"}))
@@ -74,6 +60,7 @@ def add_graph(
                 hit = hits[row]
                 graph.add_node(hit.citation, kind=hit.kind, event_id=hit.event_id, at=hit.at)
                 graph.add_edge(hit.citation, name, predicate="mentions")
+    return graph
 
 
 def _may_mention(view: View, name: str) -> dict[int, bool]:
@@ -91,17 +78,17 @@ def _may_mention(view: View, name: str) -> dict[int, bool]:
     return dict.fromkeys(rows[kept].tolist(), bool(whole))
 
 
-def _fact(index: ScopeIndex, window: Window) -> Fact:
-    record = index.records[window.rows[0]]
-    assert record.claim is not None
+def _fact(view: View, number: int) -> Fact:
+    keys, fact = view.account.keys, view.account[number]
     return Fact(
-        id=record_id(record),
-        event_id=record.turn or record.event_id,
-        subject=record.claim.subject,
-        predicate=record.claim.predicate,
-        value=window.value,
-        valid_from=to_datetime(window.start),
-        valid_to=None if window.end == FOREVER else to_datetime(window.end),
-        pinned=window.pinned,
-        citation=citation(record),
+        id=fact.id,
+        event_id=fact.message,
+        subject=fact.subject,
+        predicate=fact.predicate,
+        value=fact.value,
+        valid_from=to_datetime(int(keys.start[number])),
+        valid_to=None if keys.end[number] == FOREVER else to_datetime(int(keys.end[number])),
+        pinned=bool(keys.pinned[number]),
+        citation=cite(fact.message),
+        status=STATUSES[view.status[number]],
     )

@@ -53,21 +53,26 @@ def _as_recalled(event: Event) -> Event:
 
 def _hit(view: View, scored: Scored, event: Event) -> Hit:
     record = view.index.records[scored.row]
-    window = view.validity.window_of.get(scored.row)
+    text, at = _text(record, event), record.at
+    if fact := view.fact(scored.row):
+        text = fact_text(fact.subject, fact.predicate, fact.value)
+        at = view.window(scored.row).start
+    status = view.status_of(scored.row, text)
     return Hit(
         id=record_id(record),
         event_id=record.turn or record.event_id,
         scope=view.index.scope.name or "",
         kind=record.kind,  # type: ignore[arg-type]
-        text=_text(record, event),
+        text=text,
         score=scored.score,
-        at=to_datetime(window.start if window else record.at),
+        at=to_datetime(at),
         citation=citation(record, bool(view.index.current.values[scored.row])),
         role=event.role,
         speaker=event.speaker,
         session=event.session,
         source=event.source,
-        outdated=view.is_outdated(scored.row),
+        outdated=status == "outdated",
+        status=status,
         metadata=deepcopy(event.metadata)
         if event.seq in view.index.large_events
         else event.metadata,
@@ -76,8 +81,6 @@ def _hit(view: View, scored: Scored, event: Event) -> Hit:
 
 
 def _text(record: Record, event: Event) -> str:
-    if claim := record.claim:
-        return fact_text(claim.subject, claim.predicate, claim.value or "")
     if record.kind == "document":
         return event.text[record.span[0] : record.span[1]]
     if record.kind == "observation":

@@ -113,6 +113,11 @@ def _terms_behind_prefixes(word: str) -> list[str]:
     return [term for term in terms if term != own]
 
 
+def terms_of(text: str) -> frozenset[str]:
+    """The distinct terms of a text."""
+    return frozenset(count_terms(text)[0])
+
+
 def name_key(name: str) -> str:
     """What the spellings of one subject or value share: case and spacing don't matter.
 

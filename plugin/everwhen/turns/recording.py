@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Hashable, Sequence
 from datetime import datetime
 from itertools import takewhile
+from typing import Any
 
 from everwhen.ingest.shapes import UNKNOWN, Message
 from everwhen.memory import Memory
@@ -105,7 +106,7 @@ class Recording:
             if kind.startswith(UNKNOWN):
                 _logger.warning("Part of a message was not stored: %s.", self._memory.redact(kind))
         # Every message gets a key, by which it can be set aside. A random one says nothing of it.
-        message = said.plain | {"id": said.key or secrets.token_hex(12)}
+        message: dict[str, Any] = said.plain | {"id": said.key or secrets.token_hex(12)}
         message["metadata"] = dict(message.get("metadata") or {})
         if self._is_delegated:
             message["metadata"][DELEGATED] = True

@@ -65,7 +65,8 @@ class Reader:
 
     def read(self, messages: Iterable[object]) -> list[Said]:
         """What the messages say, less instructions and any remembered text that has come back."""
-        window, known = [], {}
+        window: list[Said] = []
+        known: dict[int, tuple[Mapping[str, Any], list[Said]]] = {}
         for place, message in enumerate(messages):
             fields = own_fields(message)
             before, parts = self._known.get(id(message), (None, []))

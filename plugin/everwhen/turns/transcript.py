@@ -81,7 +81,8 @@ class Transcript:
     def shown_in(self, window: Sequence[Said], events: Iterable[Event]) -> list[Event]:
         """Those of the events that a window holds, by id or by what they say."""
         keys = {said.key for said in window if said.key}
-        shown, others = [], []
+        shown: list[Event] = []
+        others: list[Event] = []
         for event in events:
             (shown if event.key in keys else others).append(event)
         resent = [said for said in window if not self.keyed(said)] if others else []

@@ -282,7 +282,7 @@ def test_an_everwhen_export_is_restored_whatever_its_name(memory, tmp_path):
     memory.add("I keep bees.")
     memory.export(tmp_path / "backup.bak")
 
-    with Memory(tmp_path / "other", embedder=None) as other:
+    with Memory(tmp_path / "other", embedder=None, extract="rules") as other:
         first, second = (other.import_files(tmp_path / "backup.bak") for _ in range(2))
 
         assert other.events() == memory.events()

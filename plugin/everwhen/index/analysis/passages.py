@@ -1,56 +1,30 @@
-"""Cut an event into the passages that can be recalled, and the claims that it makes."""
+"""Cut an event into the passages that can be recalled."""
 
-from collections.abc import Iterator
+from collections.abc import Mapping
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from everwhen.log.payloads import fact_text
 from everwhen.model.events import Event
-from everwhen.model.times import FOREVER, to_micros
+from everwhen.model.times import to_micros
 from everwhen.text.chunks import Chunk, split_document
 from everwhen.text.echoes import without_echoes
-from everwhen.text.english.statements import find_statements
 
 SHORT_REPLY = 300  # Characters. Longer assistant and tool text is most of a chat, and costs most.
-
-
-class Claim(NamedTuple):
-    """What an event says about a fact. If it was read from a message, `said` is that one's time.
-
-    `op` is set, add or end; or void (the value was never true), doubt (it may have changed, and
-    `value` has the words that say so) or retract (`subject` is an event's id). `span` is its place
-    in its event, by which a retraction names it. `instead_of` is the value that it puts right, or
-    the only one that it doubts.
-    """
-
-    op: str
-    subject: str
-    predicate: str
-    value: str | None
-    start: int
-    end: int = FOREVER
-    pinned: bool = False
-    said: int | None = None
-    span: tuple[int, int] = (0, 1)
-    instead_of: str | None = None
-
-    @property
-    def states(self) -> bool:
-        """Whether it gives a value."""
-        return self.op in ("set", "add")
 
 
 class Passage(NamedTuple):
     """One recallable part of an event. `text` is what is indexed.
 
-    `span` is a chunk's offsets and lines, or an observation's place in its event. `turn` is the
-    message that a distilled passage cites, and `title` a chunk's headings and table header.
+    `fact` is a subject, a predicate and a value. `span` is a chunk's offsets and lines, or an
+    observation's place in its event. `turn` is the message that a distilled passage cites, and
+    `title` a chunk's headings and table header.
     """
 
     kind: str
     text: str
     at: int
-    claim: Claim | None = None
+    fact: tuple[str, str, str] | None = None
     span: tuple[int, ...] = ()
     turn: str | None = None
     title: str | None = None
@@ -60,21 +34,11 @@ def passages(event: Event) -> list[Passage]:
     """An event's passages. Their order gives each its part number."""
     at = to_micros(event.at)
     if event.kind == "message":
-        text = without_echoes(event.text)
-        spoken = as_spoken(event.speaker, text)
-        return [Passage("message", spoken, at), *map(fact_passage, _extracted(event, text, at))]
+        return [Passage("message", as_spoken(event.speaker, without_echoes(event.text)), at)]
     if event.kind == "document":
         return [_chunk(event.text, chunk, at) for chunk in split_document(event.text)]
     if event.kind == "fact":
-        data = event.data
-        end = _micros(data["valid_to"]) if data["valid_to"] else FOREVER
-        stated = (data["op"], data["subject"], data["predicate"], data["value"])
-        return [fact_passage(Claim(*stated, at, end, data["pinned"]))]
-    if event.kind == "retraction":
-        places = event.data["of"]
-        return [
-            fact_passage(Claim("retract", id_, "", None, at, span=(a, b))) for id_, a, b in places
-        ]
+        return [_stated(event.data, at)]
     if event.kind == "distilled":
         return _distilled(event)
     return [Passage("item", event.text, at)] if event.kind == "item" and event.text else []
@@ -87,8 +51,6 @@ def as_spoken(speaker: str | None, text: str) -> str:
 
 def is_encoded(event: Event, passage: Passage, everything: bool) -> bool:
     """Whether a passage gets a vector."""
-    if passage.claim is not None:
-        return passage.claim.states
     by_machine = passage.kind == "message" and event.role != "user"
     return bool(passage.text) and (everything or not by_machine or len(event.text) <= SHORT_REPLY)
 
@@ -99,35 +61,37 @@ def _chunk(text: str, chunk: Chunk, at: int) -> Passage:
     return Passage("document", titled, at, span=chunk[:4], title=title or None)
 
 
-def _extracted(event: Event, text: str, at: int) -> Iterator[Claim]:
-    subject = event.speaker or "user"
-    for op, predicate, value, since in (
-        find_statements(text, event.at) if event.role == "user" else ()
-    ):
-        place = text.find(value or "\0")
-        span = (place, place + len(value or "")) if place >= 0 else (0, len(text))
-        start = to_micros(since) if since else at
-        yield Claim(op, subject, predicate, value, start, said=at, span=span)
-
-
 def _distilled(event: Event) -> list[Passage]:
     found = [
         Passage("observation", note["text"], _micros(note["at"]), None, (number,), note["turns"][0])
         for number, note in enumerate(event.data["observations"])
     ]
-    for number, fact in enumerate(event.data["facts"]):
-        stated = (fact["op"], fact["subject"], fact["predicate"], fact["value"])
-        claim = Claim(
-            *stated, _micros(fact["at"]), said=_micros(fact["said"]), span=(number, number + 1)
-        )
-        found.append(fact_passage(claim)._replace(turn=fact["turns"][0]))
-    return found
+    for fact in event.data["facts"]:
+        found.append(_stated(fact, _micros(fact["at"]))._replace(turn=fact["turns"][0]))
+    for note in filter(gives_value, event.data.get("statements", ())):
+        fact = (note["subject"], note["predicate"], note["value"])
+        found.append(fact_passage(*fact, _micros(note["said"]))._replace(turn=note["turn"]))
+    # An answer with no fact in it still says that its turns have been read.
+    return (
+        [*found, Passage("fact", "", to_micros(event.at))] if "statements" in event.data else found
+    )
 
 
-def fact_passage(claim: Claim) -> Passage:
-    """A claim as a line of text."""
-    text = fact_text(claim.subject, claim.predicate, claim.value or "")
-    return Passage("fact", text, claim.start, claim)
+def gives_value(note: Mapping[str, Any]) -> bool:
+    """Whether one of a distiller's statements is a fact or an instruction, and so has a passage."""
+    return "predicate" in note
+
+
+def _stated(fact: Mapping[str, Any], at: int) -> Passage:
+    """The end of a fact has nothing to be found by."""
+    if fact["op"] == "end":
+        return Passage("fact", "", at)
+    return fact_passage(fact["subject"], fact["predicate"], fact["value"], at)
+
+
+def fact_passage(subject: str, predicate: str, value: str, at: int) -> Passage:
+    """A fact as a line of text."""
+    return Passage("fact", fact_text(subject, predicate, value), at, (subject, predicate, value))
 
 
 def _micros(iso: str) -> int:

@@ -12,10 +12,9 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import TypeVar
 
-from everwhen.index.embedding import faults
 from everwhen.index.embedding.embedders import Encoder, cut, shorter_cuts
-from everwhen.index.embedding.local_embedder import Seen
 from everwhen.model.errors import EmbedderError, StoreError
+from everwhen.process import faults
 
 _R = TypeVar("_R")
 
@@ -59,13 +58,13 @@ class Batcher:
         self._size = _MOST_TEXTS
         self._successes = 0
 
-    def encode(self, texts: Sequence[str], seen: Seen | None) -> Iterator[tuple[str, bytes]]:
+    def encode(self, texts: Sequence[str]) -> Iterator[tuple[str, bytes]]:
         """Each text with its encoding, as they come. One that is always refused is left out."""
         if self._encoder.local:  # It takes anything, and fails only if its files can't be had.
             for start in range(0, len(texts), _MOST_TEXTS):
                 self.check_open()
                 batch = texts[start : start + _MOST_TEXTS]
-                yield from zip(batch, self._encoder.encode(batch, seen), strict=True)
+                yield from zip(batch, self._encoder.encode(batch), strict=True)
             return
         yield from self._in_batches(deque(texts), _Lengths())
 

@@ -7,10 +7,10 @@ from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
-from everwhen.index.embedding import faults
 from everwhen.index.embedding.encoding import Floats, QuestionEncoding, pack, unit
-from everwhen.index.embedding.local_embedder import LocalEmbedder, Seen
+from everwhen.index.embedding.local_embedder import LocalEmbedder
 from everwhen.model.errors import EmbedderError, InvalidArgumentError
+from everwhen.process import faults
 
 _MOST_CHARACTERS = 6_000
 # In UTF-8. No token is under a byte, so these fit the limits of 8,192 tokens down to 128.
@@ -77,8 +77,8 @@ class Encoder:
             str(name) if self.named else getattr(embedder, "__name__", type(embedder).__name__)
         )
 
-    def encode(self, texts: Sequence[str], seen: Seen | None = None) -> list[bytes]:
-        """A packed encoding for each text. The local model shows `seen` its passes."""
+    def encode(self, texts: Sequence[str]) -> list[bytes]:
+        """A packed encoding for each text."""
         return [pack(vector) for vector in self._checked(self._texts, list(map(cut, texts)))]
 
     def question(self, text: str) -> QuestionEncoding:
@@ -132,8 +132,8 @@ class LocalEncoder(Encoder):
     local = True
     _embedder: LocalEmbedder
 
-    def encode(self, texts: Sequence[str], seen: Seen | None = None) -> list[bytes]:
-        return self._embedder._encode(texts, seen)
+    def encode(self, texts: Sequence[str]) -> list[bytes]:
+        return self._embedder._encode(texts)
 
     def question(self, text: str) -> QuestionEncoding:
         return self._embedder._encode_question(text)

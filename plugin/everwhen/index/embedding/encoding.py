@@ -18,7 +18,6 @@ class QuestionEncoding:
     vector: Floats
     token_states: Floats | None = None
     words: tuple[str, ...] = ()
-    middle: Floats | None = None
 
 
 def unit(vectors: NDArray[np.generic]) -> Floats:

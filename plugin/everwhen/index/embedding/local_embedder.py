@@ -2,25 +2,16 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from everwhen.index.embedding import model_files
 from everwhen.index.embedding.encoding import QuestionEncoding, vector_of
-from everwhen.index.embedding.minilm import MOST_WINDOWS, MiniLM, Passes, Tokens
+from everwhen.index.embedding.minilm import MOST_WINDOWS, MiniLM, Passes
 from everwhen.index.embedding.output_cache import OutputCache, text_digest
 from everwhen.model.errors import EmbedderError
-from everwhen.process.cpus import usable_cpus
 from everwhen.process.forks import unforked
-
-Seen = Callable[[str, Passes], None]
-
-_MOST_THREADS = 8
-
-# ONNX Runtime reads this as it loads. Its own switch comes too late to stop the uploader thread,
-# which would also abort a forked child at its exit.
-os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+from everwhen.process.threads import in_parallel
 
 _models: dict[Path, MiniLM] = {}
 _loading = threading.Lock()
@@ -65,28 +56,11 @@ class LocalEmbedder:
         made = {text: vector_of(passes.packed()).tolist() for text, passes in self._run(texts, 1)}
         return [made[text] for text in texts]
 
-    def _encode(self, texts: Sequence[str], seen: Seen | None = None) -> list[bytes]:
-        """`seen` is shown each text that the model has to be run on."""
-
-        def make(missing: Sequence[str]) -> Iterator[tuple[str, bytes]]:
-            for text, passes in self._run(missing):
-                if seen is not None:
-                    seen(text, passes)
-                yield text, passes.packed()
-
-        return self._cached(self.name, texts, make)
-
-    def _cached(
-        self,
-        maker: str,
-        texts: Sequence[str],
-        make: Callable[[list[str]], Iterable[tuple[str, bytes]]],
-    ) -> list[bytes]:
-        """What something makes of each text. `make` is given those that the cache lacks."""
-        digests = {text: text_digest(maker, text) for text in texts}
+    def _encode(self, texts: Sequence[str]) -> list[bytes]:
+        digests = {text: text_digest(self.name, text) for text in texts}
         blobs = self._cache.get(list(digests.values())) if self._cache else {}
         if missing := [text for text, digest in digests.items() if digest not in blobs]:
-            made = {digests[text]: blob for text, blob in make(missing)}
+            made = {digests[text]: passes.packed() for text, passes in self._run(missing)}
             if self._cache is not None:
                 self._cache.put(made)
             blobs |= made
@@ -97,14 +71,9 @@ class LocalEmbedder:
         with unforked:
             return model.encode_question(text)
 
-    def _tokens(self, text: str, most: int) -> Tokens:
-        model = self._model()
-        with unforked:
-            return model.tokens(text, most)
-
-    def _evict(self, texts: Sequence[str], maker: str | None = None) -> None:
+    def _evict(self, texts: Sequence[str]) -> None:
         if self._cache is not None:
-            self._cache.evict([text_digest(maker or self.name, text) for text in texts])
+            self._cache.evict([text_digest(self.name, text) for text in texts])
 
     def _run(
         self, texts: Sequence[str], windows: int = MOST_WINDOWS
@@ -116,16 +85,8 @@ class LocalEmbedder:
             with unforked:
                 return text, model.read(text, windows)
 
-        longest_first = sorted(
-            dict.fromkeys(texts), key=len, reverse=True
-        )  # So that all end together.
-        threads = min(len(texts), usable_cpus(), _MOST_THREADS) if len(texts) > 1 else 1
-        if threads < 2 or not threading.main_thread().is_alive():  # Pools refuse work at exit.
-            yield from map(read, longest_first)
-            return
-        # The caller does the rest, since each NumPy call would make the pool wait for the GIL.
-        with ThreadPoolExecutor(threads, "everwhen-encode") as pool:
-            yield from pool.map(read, longest_first)
+        # The longest first, so that all threads end together.
+        return in_parallel(read, sorted(dict.fromkeys(texts), key=len, reverse=True))
 
     def _folder(self) -> Path:
         return model_files.chosen_folder(self._model_dir) or model_files.cached_folder()

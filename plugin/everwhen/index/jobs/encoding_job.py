@@ -4,17 +4,15 @@ import logging
 import threading
 import time
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import wait
 from functools import partial
-from typing import NamedTuple
 
 from everwhen.index.analysis.passages import is_encoded, passages
 from everwhen.index.embedding.batching import Batcher
 from everwhen.index.embedding.deadline import Deadline
 from everwhen.index.embedding.embedders import Encoder
 from everwhen.index.embedding.encoding import QuestionEncoding, is_sound
-from everwhen.index.embedding.local_embedder import Seen
 from everwhen.index.embedding.output_cache import text_digest
 from everwhen.index.embedding.spaces import Space, find_space
 from everwhen.index.jobs.runner import Job, Step
@@ -34,13 +32,6 @@ _SECONDS_FOR_A_TURN = 0.25
 _logger = logging.getLogger("everwhen")
 
 
-class Passenger(NamedTuple):
-    """Uses the local model's passes over some events. `finish` returns what saves its output."""
-
-    seen: Seen
-    finish: Callable[[], Callable[[ScopeRows], None]]
-
-
 class EncodingJob(Job):
     """Encodes each scope's backlog."""
 
@@ -49,7 +40,6 @@ class EncodingJob(Job):
     def __init__(self, log: EventLog, encoder: Encoder, everything: bool) -> None:
         super().__init__(log)
         self.encoder = encoder
-        self.passenger: Callable[[list[Event], int, int], Passenger] | None = None
         self._everything = everything
         self._space: Space | None = None
         self._unavailable_until = 0.0
@@ -134,24 +124,19 @@ class EncodingJob(Job):
             found = _one_version_each(rows.between(after, min(scope.seq, after + EVENTS_A_STEP)))
             events, through = decode(rows, found, local=True), found[-1].seq
             known, shared = self._earlier(rows, found)
-        wanted, passenger = (
-            self._texts(events),
-            self.passenger and self.passenger(events, after, through),
-        )
+        wanted = self._texts(events)
         known |= self._unsaved.pop(scope.id, {})
         try:
-            made = self._encode(wanted, known, passenger.seen if passenger else None)
+            made = self._encode(wanted, known)
         except EmbedderError:
             if known:
                 self._unsaved[scope.id] = known
             raise
-        save_too = passenger.finish() if passenger else lambda _: None
 
         def save(rows: ScopeRows) -> None:
             linked = [(one, shared.get((one.seq, one.digest))) for one in made]
             erased = derived.save_encodings(rows, self.space.id, after, through, linked)
             derived.rewind_followers(rows, self.projection, after)  # They may have damaged ones.
-            save_too(rows)
             if late := [text for (seq, _), text in wanted.items() if seq in erased]:
                 self.encoder.evict(lambda: late)
 
@@ -194,11 +179,11 @@ class EncodingJob(Job):
                 yield row_id, one
 
     def _encode(
-        self, wanted: dict[tuple[int, int], str], known: dict[bytes, bytes], seen: Seen | None
+        self, wanted: dict[tuple[int, int], str], known: dict[bytes, bytes]
     ) -> list[StoredEncoding]:
         digests = {text: text_digest(self.encoder.name, text) for text in wanted.values()}
         missing = [text for text, digest in digests.items() if digest not in known]
-        for text, body in self._batcher.encode(missing, seen):
+        for text, body in self._batcher.encode(missing):
             if not is_sound(body, self.space.dimensions):
                 raise self._changed_length()
             known[digests[text]] = body

@@ -13,6 +13,7 @@ from everwhen.process.locks import KeyedLocks
 from everwhen.process.telemetry import report_backlog
 
 _FEW_EVENTS, _FEW_BYTES = 32, 60_000
+_SECONDS_OF_EVENTS = 1000  # More than a few seconds' work, however short they are.
 _HURRIED_SECONDS, _USUAL_SECONDS = 2.0, 0.05
 
 
@@ -27,6 +28,7 @@ class Job:
     """Reads each scope from its saved position. Workers in any number of processes share it."""
 
     lease: str
+    reads_documents = True
     exit_seconds = 1.5  # How long the interpreter's exit waits for a step.
 
     def __init__(self, log: EventLog) -> None:
@@ -47,6 +49,10 @@ class Job:
     def work(self, scope: Scope, after: int, head: int) -> Step:
         """Process some of the events after one, up to `head`."""
         raise NotImplementedError
+
+    def stop(self) -> None:
+        """Ask it to end. This takes no lock, so a finaliser may call it."""
+        self.stopped = True
 
     def behind(self) -> dict[int, int]:
         """The id and head of each scope that has unread events."""
@@ -72,14 +78,21 @@ class Job:
         finally:
             turn.release()
 
-    def hurry(self, scope: Scope) -> bool:
-        """Work off a scope's backlog now, beside any long step for another, unless it is large."""
+    def hurry(self, scope: Scope, deadline: float | None = None) -> bool:
+        """Work off a scope's backlog now, beside any long step for another, unless it is large.
+
+        It takes one short step, or with a `deadline` as many as can begin before that.
+        """
         projection = self.projection
         with self._log.rows_of(scope) as rows:
             events, size = derived.backlog(rows, projection)
-        if events > _FEW_EVENTS or size > _FEW_BYTES:
+        most = _FEW_EVENTS if deadline is None else _SECONDS_OF_EVENTS
+        if events > most or (size > _FEW_BYTES and self.reads_documents):
             return False
-        return events <= 0 or bool(self.step(scope.id, scope.seq, hurried=True))
+        while events > 0 and not self.step(scope.id, scope.seq, hurried=True):
+            if deadline is None or time.monotonic() > deadline:
+                return False
+        return True
 
     def finish(self, backlog: dict[int, int] | None = None, patience: float = math.inf) -> None:
         """Catch up in this thread, sharing the work with any other worker."""

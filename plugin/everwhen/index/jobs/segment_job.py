@@ -1,8 +1,7 @@
 """The projection that analyses each block of events once, so that a scope reopens fast."""
 
-from everwhen.index.analysis.records import ANALYSIS_VERSION
 from everwhen.index.jobs.runner import Job, Step
-from everwhen.index.scope.loaded_scopes import read_segment
+from everwhen.index.scope.loading import WORDS, Run, read_segment
 from everwhen.log import derived
 from everwhen.log.chain import Scope
 
@@ -10,7 +9,7 @@ from everwhen.log.chain import Scope
 class SegmentJob(Job):
     """A block that an erasure wipes is not revisited: the scope's next reader makes it again."""
 
-    lease, projection = "words", f"words {ANALYSIS_VERSION}"
+    lease, projection = "words", WORDS
 
     def behind(self) -> dict[int, int]:
         """The larger scopes, each with the end of its last full piece."""
@@ -23,5 +22,5 @@ class SegmentJob(Job):
         start = after - after % derived.BLOCK
         run = (start, start + derived.BLOCK)
         run = run if run[1] <= head else (after, after + derived.piece_size())
-        read_segment(self._log, scope, *run, save=True)
+        read_segment(self._log, scope, Run(*run))
         return Step(run[1])

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from everwhen.index.analysis.records import COUNT_BITS, MOST_COUNT, Segment
+from everwhen.index.analysis.postings import COUNT_BITS, MOST_COUNT, Postings
 from everwhen.index.columns import Ints
 from everwhen.index.embedding.encoding import Floats
 
@@ -31,22 +31,20 @@ class WordIndex:
         self._by_shape: defaultdict[tuple[str, int], list[str]] = defaultdict(list)
         self._shaped = 0
         self._erased: list[int] = []
-        self.languages: set[str] = set()
 
-    def add(self, segment: Segment, first_row: int) -> None:
-        """Append a segment whose first record has this row number."""
-        shifted = (segment.postings + np.uint32(first_row << COUNT_BITS)).tobytes()
-        ids = list(map(self._ids.__getitem__, segment.terms))
-        ends = 4 * np.cumsum(segment.sizes, dtype=np.int32)
-        starts = ends - 4 * segment.sizes.astype(np.int32)
-        if len(segment.postings) >= _LARGE and not self._later and self._directory is None:
+    def add(self, postings: Postings, first_row: int) -> None:
+        """Append the postings of some rows, of which the first has this number."""
+        shifted = (postings.packed + np.uint32(first_row << COUNT_BITS)).tobytes()
+        ids = list(map(self._ids.__getitem__, postings.terms))
+        ends = 4 * np.cumsum(postings.sizes, dtype=np.int32)
+        starts = ends - 4 * postings.sizes.astype(np.int32)
+        if len(postings.packed) >= _LARGE and not self._later and self._directory is None:
             block = np.full(len(ids), len(self._blocks), np.int32)
             self._runs.append(np.array([np.array(ids, np.int32), block, starts, ends]))
             self._blocks.append(shifted)
         else:
             for term_id, start, end in zip(ids, starts.tolist(), ends.tolist(), strict=True):
                 self._later[term_id] += shifted[start:end]
-        self.languages.update(segment.languages)
 
     def remove(self, rows: list[int]) -> None:
         """Have no term be held by these rows."""

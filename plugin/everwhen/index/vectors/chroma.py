@@ -1,10 +1,11 @@
 """What embedded Chroma and a Chroma server have in common."""
 
-from collections.abc import Iterator
+import threading
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
-from everwhen.model.errors import StoreError
+from everwhen.model.errors import EverwhenError, StoreError
 
 if TYPE_CHECKING:
     from chromadb.api.models.Collection import Collection
@@ -21,18 +22,35 @@ class ChromaFailedError(StoreError):
 
 
 class Chroma:
-    """A client and its open collections. One thread at a time may use it."""
+    """A client and its open collections. Only the thread that holds `lock` may use it."""
 
-    has_one_owner = False
+    is_embedded = False
     generation = ""  # Changes when the vectors are known to be gone.
 
     def __init__(self) -> None:
+        self.lock = threading.RLock()
         self._client: Any = None
         self._open: dict[str, Collection] = {}
         self.checked: set[str] = set()  # Open collections that were found sound.
 
+    def has_folder(self) -> bool:
+        """Whether it has files in the store's folder."""
+        return False
+
+    def stored_generation(self) -> str:
+        """The `generation`, for a caller who has not acquired it."""
+        return self.generation
+
     def acquire(self) -> bool:
         """Whether this process may write."""
+        return True
+
+    def acquire_to_erase(self) -> bool:
+        """Whether this process may wipe and purge, which it may even if it can't run Chroma."""
+        return self.acquire()
+
+    def can_run(self) -> bool:
+        """Whether this process could use a client."""
         return True
 
     def collection(self, name: str, create: bool = False) -> "Collection | None":
@@ -63,6 +81,11 @@ class Chroma:
             self._open.pop(name, None)
             self.checked.discard(name)
 
+    def purge(self, prefixes: Sequence[str]) -> None:
+        """Destroy the collections whose names start so, and their bytes where those are ours."""
+        for prefix in prefixes:
+            self.drop(prefix)
+
     def wipe(self, prefix: str) -> None:
         """Destroy all of this store's vectors."""
         self.drop(prefix)
@@ -71,6 +94,17 @@ class Chroma:
     def writing(self) -> Iterator[None]:
         """Wrap a change, or the loading of a collection."""
         yield
+
+    @contextmanager
+    def guarded(self) -> Iterator[None]:
+        """Recover from whatever Chroma raises, and raise ChromaFailedError in its place."""
+        try:
+            yield
+        except (EverwhenError, KeyboardInterrupt, SystemExit):
+            raise
+        except BaseException as error:  # A panic in Chroma's Rust code is no Exception.
+            self.recover()
+            raise ChromaFailedError(f"Chroma failed ({type(error).__name__}: {error}).") from error
 
     def recover(self) -> None:
         """Get back to a sound state after an error."""
@@ -99,6 +133,11 @@ class Chroma:
 
     def _connect(self) -> Any:
         raise NotImplementedError
+
+
+def name_prefix(store_id: str, scope_id: int | None = None) -> str:
+    """How the names of a store's collections begin, or those of one of its scopes."""
+    return f"everwhen-{store_id}-" + ("" if scope_id is None else f"{scope_id}-")
 
 
 def close_client(client: Any) -> None:

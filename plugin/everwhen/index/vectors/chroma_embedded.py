@@ -3,8 +3,9 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,33 +23,59 @@ _embedded_in: int | None = None
 class EmbeddedChroma(Chroma):
     """Two processes that write to one Chroma folder corrupt it, even in turn. So one owns it."""
 
-    has_one_owner = True
+    is_embedded = True
 
     def __init__(self, store: Path) -> None:
         super().__init__()
         self._folder = store / "chroma"
+        self._database = self._folder / "chroma.sqlite3"
         self._lock_path = store / "chroma.lock"
         self._lock: BaseFileLock | None = None
         self._private: set[str] = set()
 
+    def has_folder(self) -> bool:
+        return self._folder.exists()
+
+    def stored_generation(self) -> str:
+        try:
+            return (self._folder / "generation").read_text("utf-8")
+        except (OSError, ValueError):
+            return ""
+
+    def can_run(self) -> bool:
+        # Chroma's threads don't survive a fork, so the child of a process that ran it can't.
+        return _embedded_in in (None, os.getpid())
+
     def acquire(self) -> bool:
+        return self.can_run() and self.acquire_to_erase()
+
+    def acquire_to_erase(self) -> bool:
         if self._lock is None:
-            # Chroma's threads don't survive a fork, so the child of a process that ran it can't.
-            if _embedded_in not in (None, os.getpid()):
-                return False
             self._lock = try_lock(self._lock_path)
             if self._lock is None:
                 return False
             self.generation = ""
-        try:
-            sound = (self._folder / "generation").read_text("utf-8")
-        except (OSError, ValueError):
-            sound = ""
+        sound = self.stored_generation()
         if not sound or (self._folder / "writing").exists() or self._lost_its_database():
             self.wipe("")
         else:
             self.generation = sound
         return True
+
+    def purge(self, prefixes: Sequence[str]) -> None:
+        if not (self.can_run() and self._database.exists()):
+            self.wipe("")
+            return
+        with self.writing():
+            super().purge(prefixes)
+            self.disconnect()
+            # Chroma leaves a dropped collection's graph, and its newest vectors in free pages.
+            with unforked, closing(sqlite3.connect(self._database)) as db:
+                in_use = {segment for (segment,) in db.execute("SELECT id FROM segments")}
+                db.execute("VACUUM")
+            for graph in list(self._folder.iterdir()):
+                if graph.is_dir() and graph.name not in in_use:
+                    shutil.rmtree(graph)
 
     def wipe(self, prefix: str) -> None:
         self.disconnect()
@@ -91,7 +118,7 @@ class EmbeddedChroma(Chroma):
             lock.release()
 
     def _lost_its_database(self) -> bool:
-        return (self._folder / "used").exists() and not (self._folder / "chroma.sqlite3").exists()
+        return (self._folder / "used").exists() and not self._database.exists()
 
     def _make_private(self) -> list[Path]:
         """Close what is new in the folder to other users, and return it."""

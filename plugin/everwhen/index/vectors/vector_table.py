@@ -4,23 +4,53 @@ from collections.abc import Sequence
 from typing import Protocol
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from everwhen.index.columns import Column, Ints
 from everwhen.index.embedding.encoding import Floats
 from everwhen.log.chain import Scope
 
+# Up to this many vectors an exact scan is faster than asking Chroma, and misses nothing.
+EXACT_SCAN = 4000
 _CHUNK = 2048  # Vectors turned into floats at a time, so that they stay in the CPU's cache.
 
 
+class VectorColumn(Column):
+    """Vectors at one byte a dimension."""
+
+    def __init__(self, dimensions: int) -> None:
+        super().__init__(np.int8, dimensions)
+        self._scale = Column(np.float32)
+
+    def extend(self, more: ArrayLike) -> None:
+        floats = np.asarray(more, np.float32)
+        self._scale.extend(1 / np.maximum(np.sqrt(np.einsum("ij,ij->i", floats, floats)), 1e-9))
+        super().extend(more)
+
+    def units(self, slots: Ints) -> Floats:
+        """The unit vectors in these slots."""
+        found: Floats = self.values[slots] * self._scale.values[slots, None]
+        return found
+
+    def cosines(self, vector: Floats, slots: Ints) -> Floats:
+        """The cosine between a unit vector and each of these slots."""
+        found = np.empty(len(slots), np.float32)
+        for start in range(0, len(slots), _CHUNK):
+            chunk = self.values.take(slots[start : start + _CHUNK], axis=0)
+            np.einsum(
+                "ij,j->i", chunk.astype(np.float32), vector, out=found[start : start + _CHUNK]
+            )
+        found *= self._scale.values[slots]
+        return found
+
+
 class VectorTable:
-    """One byte a dimension. A slot is a vector's position; not every row has one."""
+    """A slot is a vector's position; not every row has one."""
 
     def __init__(self, dimensions: int) -> None:
         self.position = 0
         self.seq, self.row, self.encoding_id = Column(), Column(), Column()
-        self._vectors = Column(np.int8, dimensions)
-        self._scale = Column(np.float32)
+        self._vectors = VectorColumn(dimensions)
         self._slot = Column()
         self.heirs: dict[str, int] = {}  # By Chroma's id, the row of a chunk's latest version.
 
@@ -31,8 +61,6 @@ class VectorTable:
         """Append vectors, each with its row, sequence number and encoding id."""
         self.slots(rows)
         self._slot.values[rows] = np.arange(len(self), len(self) + len(rows))
-        floats = matrix.astype(np.float32)
-        self._scale.extend(1 / np.maximum(np.sqrt(np.einsum("ij,ij->i", floats, floats)), 1e-9))
         self._vectors.extend(matrix)
         for column, values in ((self.seq, seqs), (self.row, rows), (self.encoding_id, ids)):
             column.extend(values)
@@ -56,19 +84,11 @@ class VectorTable:
 
     def vectors(self, slots: Ints) -> Floats:
         """The unit vectors in these slots."""
-        found: Floats = self._vectors.values[slots] * self._scale.values[slots, None]
-        return found
+        return self._vectors.units(slots)
 
     def cosines(self, vector: Floats, slots: Ints) -> Floats:
         """The cosine between a unit vector and each of these slots."""
-        found = np.empty(len(slots), np.float32)
-        for start in range(0, len(slots), _CHUNK):
-            chunk = self._vectors.values.take(slots[start : start + _CHUNK], axis=0)
-            np.einsum(
-                "ij,j->i", chunk.astype(np.float32), vector, out=found[start : start + _CHUNK]
-            )
-        found *= self._scale.values[slots]
-        return found
+        return self._vectors.cosines(vector, slots)
 
 
 class VectorIndex(Protocol):

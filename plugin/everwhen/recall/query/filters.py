@@ -51,12 +51,9 @@ class Filters:
     def __bool__(self) -> bool:
         return bool(self.fields or self.at or self.metadata)
 
-    @property
-    def wants_items(self) -> bool:
-        """Items are recalled only when their kind is asked for by name."""
-        return any(
-            "item" in _any_of(self.fields.get("kind", {}).get(one)) for one in ("$eq", "$in")
-        )
+    def asks_for(self, name: str, value: str) -> bool:
+        """Whether a field's value is asked for by name, as items and system messages must be."""
+        return any(value in _any_of(self.fields.get(name, {}).get(one)) for one in ("$eq", "$in"))
 
     def narrow(self, index: ScopeIndex, visible: Bools) -> None:
         """Hide the rows that fail a test."""

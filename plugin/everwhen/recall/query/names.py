@@ -1,6 +1,6 @@
 """Find the speakers and the entities that a question names, allowing for a typo."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +9,14 @@ from rapidfuzz.distance import OSA
 
 from everwhen.index.columns import Bools
 from everwhen.index.scope.scope_index import ScopeIndex
+from everwhen.knowledge.graph import Graph
 from everwhen.recall.query.anchors import Anchors
 from everwhen.recall.query.question import Question
 from everwhen.recall.query.terms import Term
-from everwhen.text.words import split_words, term_of
+from everwhen.recall.query.view import View
+from everwhen.text.identifiers import find_identifiers
+from everwhen.text.keys import exact_key
+from everwhen.text.words import name_key, split_words, term_of
 
 _LONGEST_NAME = 6
 
@@ -44,15 +48,11 @@ def find_speakers(question: Question, terms: list[Term], index: ScopeIndex) -> l
     return sorted(named, key=lambda name: min(asked[word] for word in matched[name]))
 
 
-def find_entities(
-    question: Question, terms: list[Term], anchors: Anchors, index: ScopeIndex
-) -> Entities:
+def find_entities(question: Question, terms: list[Term], anchors: Anchors, view: View) -> Entities:
     """The graph's entities that the question names. A longer name takes its words first."""
-    facts = index.facts
-    if not facts.topics:
+    if not (graph := view.graph):
         return Entities(set(), set())
-    graph = facts.graph
-    nodes = {node for key in anchors.keys for node in facts.by_identifier.get(key, ())}
+    nodes = set(_identified(anchors, view))
     used = set(anchors.words)
     unknown = {term.word for term in terms if term.is_typo or not len(term.rows)}
     words = question.words
@@ -62,9 +62,9 @@ def find_entities(
             run = words[start : start + size]
             if len(run) == size and used.isdisjoint(run):
                 name = " ".join(run)
-                if name not in facts.by_words and size <= 3 and not unknown.isdisjoint(run):
-                    name = _closest(name, index)
-                if alike := facts.by_words.get(name):
+                if size <= 3 and not unknown.isdisjoint(run) and not graph.nodes(name):
+                    name = _closest(name, graph)
+                if alike := graph.nodes(name):
                     nodes.update([one for one in alike if one in question.text.casefold()] or alike)
                     used.update(run)
     if question.first_person and "user" in graph:
@@ -78,8 +78,9 @@ def plain_names(question: Question, terms: list[Term]) -> list[str]:
     return [name for name in question.names if typos.isdisjoint(name.split())]
 
 
-def namesakes(names: Iterable[str], rows: list[int], index: ScopeIndex) -> Bools:
+def namesakes(names: Iterable[str], rows: list[int], view: View) -> Bools:
     """Which rows name someone with a similar name, and not the one that was asked about."""
+    index = view.index
 
     def holding(name: str) -> Bools:
         stems = [*filter(None, map(term_of, name.split()))] or [""]
@@ -90,14 +91,26 @@ def namesakes(names: Iterable[str], rows: list[int], index: ScopeIndex) -> Bools
     speakers = [" ".join(split_words(name)) for name in index.labels["speaker"].codes if name]
     found = np.zeros(len(rows), bool)
     for name in asked:
-        known = {*index.facts.names_like(name, slack=8), *speakers}.difference(asked)
+        known = {*view.graph.spellings_like(name, slack=8), *speakers}.difference(asked)
         for other in known if name.replace(" ", "").isalpha() else ():
             is_close = OSA.distance(name, other, score_cutoff=1) <= 1
-            if is_close or _share_a_half(name.split(), other.split()):
+            is_alike = is_close or _share_a_half(name.split(), other.split())
+            if is_alike and (other in speakers or view.graph.nodes(other)):
                 found |= holding(other)
     for name in asked if found.any() else ():
         found &= ~holding(name)
     return found
+
+
+def _identified(anchors: Anchors, view: View) -> Iterator[str]:
+    """The subjects and values that hold an asked identifier."""
+    rows = {row for key in anchors.keys for row in view.index.identifiers.holders.get(key, ())}
+    facts = filter(None, map(view.fact, rows))
+    for name in {name for fact in facts for name in (fact.subject, fact.value)}:
+        for found in find_identifiers(name) if len(split_words(name)) <= _LONGEST_NAME else ():
+            keys = {found.key, exact_key(found.key, name[found.start : found.end])}
+            if keys & anchors.keys and name_key(name) in view.graph:
+                yield name_key(name)
 
 
 def _may_be_a_name(word: str, question: Question) -> bool:
@@ -115,9 +128,10 @@ def _share_a_half(ours: list[str], theirs: list[str]) -> bool:
     return len(ours) == len(theirs) == 2 and (ours[0] == theirs[0] or ours[1] == theirs[1])
 
 
-def _closest(name: str, index: ScopeIndex) -> str:
+def _closest(name: str, graph: Graph) -> str:
     """The one known name that is a typo away, if there is exactly one."""
     if len(name) < 3 or any(map(str.isdigit, name)):
         return name
-    close = process.extract(name, index.facts.names_like(name), scorer=OSA.distance, score_cutoff=1)
-    return close[0][0] if len(close) == 1 and len(close[0][0]) > 3 else name
+    near = process.extract(name, graph.spellings_like(name), scorer=OSA.distance, score_cutoff=1)
+    close = [words for words, _, _ in near if graph.nodes(words)]
+    return close[0] if len(close) == 1 and len(close[0]) > 3 else name

@@ -25,6 +25,7 @@ class Question:
     """`periods` are the times that it names, in microseconds; an open side is at ±FOREVER.
 
     `is_inquiry` says that it asks about the asker's own life, however plain its words.
+    `asks_to_recall` is the same by the reader's reckoning, once that has been asked.
     `names` are its capitalised phrases, folded.
     """
 
@@ -48,6 +49,7 @@ class Question:
     is_inquiry: bool
     asks_advice: bool
     is_trouble: bool
+    asks_to_recall: bool
 
     @property
     def tells_days_apart(self) -> bool:
@@ -89,6 +91,7 @@ def read_question(request: Request) -> Question:
         about_self=bool(questions.ABOUT_SELF.search(text)),
         asks_advice=not questions.ADVICE.isdisjoint(words),
         is_trouble=bool(outcome_flags(text) & FAILS or questions.TROUBLE.search(text)),
+        asks_to_recall=bool(questions.INQUIRY.search(text)),
         is_inquiry=bool(questions.INQUIRY.search(text)),
         # "Any allergies?" leaves out "do I have".
         first_person=not questions.FIRST_PERSON.isdisjoint(words) or words[:1] == ["any"],

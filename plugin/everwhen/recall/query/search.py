@@ -7,11 +7,14 @@ from functools import cached_property
 import numpy as np
 
 from everwhen.index.embedding.encoding import Floats, QuestionEncoding
-from everwhen.index.heads.requests import Purpose
-from everwhen.index.projections import Projections
+from everwhen.index.scope.loading import load_vectors
 from everwhen.index.scope.scope_index import ScopeIndex
 from everwhen.index.vectors.vector_table import VectorIndex, VectorTable
+from everwhen.knowledge.knowledge import Knowledge
+from everwhen.knowledge.withheld import withholdings
 from everwhen.log import derived
+from everwhen.projections import Projections
+from everwhen.reading.model.requests import Purpose, read_purpose
 from everwhen.recall.query.anchors import Anchors, find_anchors
 from everwhen.recall.query.hops import Reach, walk
 from everwhen.recall.query.names import Entities, find_entities, find_speakers
@@ -21,6 +24,8 @@ from everwhen.recall.query.terms import TYPO_SHARE, Term, find_terms
 from everwhen.recall.query.token_match import AskedTokens, asked_tokens
 from everwhen.recall.query.view import View
 from everwhen.text.english.questions import SMALL_TALK, SPEECH, VAGUE
+
+_MAY_RECALL = 0.25
 
 
 @dataclass(frozen=True)
@@ -91,13 +96,15 @@ class Searcher:
         self._request = request
         self.question = read_question(request)
 
-    def search(self, index: ScopeIndex) -> Search:
+    def search(self, known: Knowledge) -> Search:
         """What the request asks of a scope."""
-        question = self.question
-        view = View(index, self._request, question)
+        if any(one.unless_asked for one in withholdings(known)):
+            self.read_purpose()
+        question, index = self.question, known.index
+        view = View(known, self._request, question)
         terms = find_terms(question, index)
         anchors = find_anchors(question, index)
-        entities = find_entities(question, terms, anchors, index)
+        entities = find_entities(question, terms, anchors, view)
         meaning = self._meaning(index)
         return Search(
             question=question,
@@ -113,11 +120,13 @@ class Searcher:
         )
 
     def read_purpose(self) -> Purpose | None:
-        """What the request is for, if the heads can tell."""
-        job = self._projections.reading
-        if job is None or not self.question.is_english:
+        """What the request is for, if the reader can tell."""
+        if self._projections.reading is None or not self.question.is_english:
             return None
-        purpose = job.purpose(self._as_asked, self._encoded)
+        if (purpose := self._purpose) is not None:
+            self.question = replace(
+                self.question, asks_to_recall=purpose.kinds["recall"] > _MAY_RECALL
+            )
         if purpose and purpose.kind == "advice" and not self.question.past_tense:
             # "Plan a dinner for Friday" does not ask how things were on a Friday.
             self.question = replace(self.question, periods=[])
@@ -138,6 +147,10 @@ class Searcher:
         return self.question.text.rstrip("?.! \n") + "?"
 
     @cached_property
+    def _purpose(self) -> Purpose | None:
+        return read_purpose(self._as_asked)
+
+    @cached_property
     def _uses_vectors(self) -> bool:
         # The default model knows only English, and would drag other languages below their words.
         job = self._projections.encoding
@@ -154,7 +167,7 @@ class Searcher:
         job, encoded = self._projections.encoding, self._encoded
         if job is None or encoded is None:
             return None
-        table = self._projections.scopes.load_vectors(index, job.space)
+        table = load_vectors(self._projections.log, index, job.space)
         zero = min(max(float(encoded.vector @ job.space.unrelated), 0), 0.9)
         return Meaning(encoded, table, zero, self._projections.vectors) if len(table) else None
 

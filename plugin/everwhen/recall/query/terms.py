@@ -53,7 +53,7 @@ def rarity(records: int, holding: int) -> float:
 
 def _term(word: str, stem: str, question: Question, index: ScopeIndex) -> Term:
     # A short text's language is a guess, so the word is tried in each that the scope has.
-    guesses = {stem, *(term_of(word, language) for language in index.words.languages)}
+    guesses = {stem, *(term_of(word, language) for language in index.languages)}
     stems = sorted(guess for guess in guesses if guess in index.words)
     if not question.is_english:  # Their stemmers often cut two forms of a word differently.
         stems = sorted({*stems, *index.words.kin(stem)})

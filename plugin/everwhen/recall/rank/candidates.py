@@ -7,7 +7,7 @@ from everwhen.index.analysis.records import UNDATED
 from everwhen.index.columns import Bools, Ints
 from everwhen.index.embedding.encoding import Floats
 from everwhen.index.scope.scope_index import NO_ROW, ScopeIndex
-from everwhen.index.vectors.vector_table import ExactScan
+from everwhen.index.vectors.vector_table import EXACT_SCAN, ExactScan
 from everwhen.model.times import DAY, FOREVER
 from everwhen.recall.query.search import Meaning, Search
 from everwhen.text.english.remarks import DECIDES, HEDGES
@@ -16,8 +16,6 @@ BY_WORDS = 150
 BY_MEANING = 60
 BY_DATE = 30
 WITH_NEIGHBOURS = 60
-# Up to this many vectors an exact scan is faster than asking Chroma, and misses nothing.
-EXACT_SCAN = 4000
 SATURATION, LENGTH_SHARE = 1.2, 0.6  # BM25's k1 and b.
 TOLD_WITHIN = 7 * DAY  # People tell of a thing up to about this long after it.
 

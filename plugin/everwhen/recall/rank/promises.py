@@ -42,7 +42,7 @@ def graph(e: Evidence) -> Values | None:
 
 def restates(e: Evidence) -> Values | None:
     """It is a fact read from a message. Unless it is what was asked, the message says it better."""
-    if not e.index.facts.topics:
+    if not e.search.view.graph:
         return None
     extracted: Values = e.is_a("kind", "fact") & e.is_a("role", "user")
     for place in np.flatnonzero(extracted).tolist():

@@ -9,15 +9,17 @@ from pathlib import Path
 import numpy as np
 
 from everwhen.index.columns import Ints
+from everwhen.knowledge.status import OUTDATED
 from everwhen.recall.query.search import Search
 from everwhen.recall.rank.candidates import BY_WORDS, gather
 from everwhen.recall.rank.evidence import Evidence
 from everwhen.recall.rank.promises import RULE_WEIGHTS, RULES
 from everwhen.recall.rank.signals import PROFILES, Values
+from everwhen.text.words import terms_of
 
 SHORTLIST = 40  # Token matching is the dear part, so only this many candidates get it.
 _CHECKED_FOR_AGE = 20
-_MARGIN = 0.01
+_MARGIN, _NEARLY = 0.01, 6
 _ONE_MATTER = 12  # Terms. A longer message may be found for something else that it says.
 
 
@@ -60,7 +62,7 @@ class Ranking:
 
 @cache
 def fitted_weights() -> dict[str, dict[str, float]]:
-    """The weights that `everwhen eval fit` wrote: the ranking's by profile, and the gate's."""
+    """The weights that `everwhen eval fit` wrote, for each profile."""
     return dict(json.loads(Path(__file__).with_name("weights.json").read_text("utf-8")))
 
 
@@ -133,12 +135,14 @@ def _explained(row: int, score: float, parts: dict[str, float]) -> Scored:
 def _current_first(search: Search, scored: list[Scored]) -> list[Scored]:
     """What replaced a statement goes just above it, however it is worded."""
     view = search.view
-    if view.looks_back or not (view.index.facts.topics or view.index.superseded):
+    if view.looks_back:
         return scored
     by_row = {one.row: one for one in scored}
     for checked in scored[:_CHECKED_FOR_AGE]:
         old = by_row[checked.row]
-        later = view.successors(old.row)
+        # What is said of one identifier never gives way to what is said of another.
+        later = [row for row in view.successors(old.row) if not _is_rival(search, row)]
+        later = [row for row in later if _may_lead(search, old, by_row.get(row), row)]
         for row in later if later and _is_about_the_change(search, old.row, later) else ():
             new = by_row.get(row)
             if row != old.row and (new is None or new.score <= old.score):
@@ -147,13 +151,28 @@ def _current_first(search: Search, scored: list[Scored]) -> list[Scored]:
     return sorted(by_row.values(), key=lambda one: -one.score)
 
 
+def _may_lead(search: Search, old: Scored, new: Scored | None, row: int) -> bool:
+    """What only the judge takes for the news must be nearly as good a match, and be asked about."""
+    view = search.view
+    guesses = (view.account[n] for n in view.statements_at(row))
+    was_guessed = view.index.records[row].kind == "message" and not view.overriding(old.row)
+    if not was_guessed or any(one.op == "set" or one.origin == "llm" for one in guesses):
+        return True
+    return new is not None and old.score - new.score < _NEARLY and not search.question.past_tense
+
+
+def _is_rival(search: Search, row: int) -> bool:
+    return search.anchors.is_rival(search.view.index.records[row].identifiers)
+
+
 def _is_about_the_change(search: Search, row: int, later: list[int]) -> bool:
-    index = search.view.index
+    view, index = search.view, search.view.index
     record = index.records[row]
     if record.kind != "message" or record.role != "user" or record.length <= _ONE_MATTER:
         return True
     reaches = (search.reached.get(one) for one in (*index.rows_of(record.event_id), *later))
-    replaced = (one.terms for one in index.statements.of_row.get(row, ()) if one.replaced_by)
+    changed = (n for n in view.statements_at(row) if view.status[n] == OUTDATED)
+    replaced = (terms_of(view.account[number].text) for number in changed)
     held = [[term.stems[0] in terms for term in search.terms] for terms in replaced]
     return any(one and one.asked for one in reaches) or any(
         search.trusts[np.array(one, bool)].sum() > 0.5 for one in held

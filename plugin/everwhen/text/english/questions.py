@@ -25,6 +25,17 @@ INQUIRY = re.compile(
 # Of the words before a thing: it is asked about, and so taken to exist.
 ASKS_AFTER = re.compile(r"^\W*(?:wh(?:at|o|en|ere|ich|y)|how)s?\b|\b(?:of|is|was|did|has) $", re.I)
 ASKS_AMOUNT = re.compile(r"\bhow (?:many|much|long|old|often|far)\b|\btotal\b", re.I)
+ASKS_A_LIST = re.compile(
+    r"\bhow many\b(?! (?:days|weeks|months|years) (?:ago|since))|\b(?:in|the) total\b"
+    r"|^\W*(?:list|name) (?:all|every)|\baltogether\b",
+    re.I,
+)
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()
+_PLACE = re.compile(
+    rf"\b(?:({'|'.join(_ORDINALS)})|(\d{{1,3}})(?:st|nd|rd|th)"
+    r"|(?:number|item|step|option) (\d{1,3}))\b",
+    re.I,
+)
 _TIME_WORDS = f"weeks months years {calendar.MONTHS}".split()
 _BESIDE_NUMBER = re.compile(
     r"(?<=\d )[A-Za-z]{4,7}(?= ago)|\b(?:[A-Z][a-z]{4,9}|[a-z]{6,10})(?= (?:\d\d?\w*,? )?20\d\d\b)"
@@ -127,6 +138,12 @@ def asks_about_past(text: str) -> bool:
     """Whether the question is about how things were before they changed."""
     folded = lowered(text)
     return "currently" not in folded and compiled(_ASKS_ABOUT_PAST).search(folded) is not None
+
+
+def asked_places(text: str) -> list[int]:
+    """The places in a list that it names: "the third", "the 27th", "number 4"."""
+    found = (one[1] or one[2] or one[3] for one in _PLACE.finditer(text[:3000]))
+    return [int(one) if one.isdigit() else _ORDINALS.index(one.lower()) + 1 for one in found][:3]
 
 
 def mend_times(text: str) -> str:

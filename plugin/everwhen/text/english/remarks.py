@@ -48,6 +48,10 @@ _CONTRAST = re.compile(
     re.I,
 )
 _DIGIT = re.compile(r"\d")
+_SWITCHED = re.compile(
+    r"\b(?:(?:switched|migrated)(?: \w+){0,3}? from|replaced) (\S+(?: \S+)?) (?:to|with) (\S+)",
+    re.I,
+)
 
 
 def remark_flags(text: str, words: set[str]) -> int:
@@ -79,4 +83,10 @@ def admits_error(text: str) -> bool:
 def contrast(sentence: str) -> tuple[str, str]:
     """The right value and the wrong one of "I meant Boston, not Austin", or two empty strings."""
     found = _CONTRAST.search(sentence[-200:])
+    return (found[1], found[2]) if found else ("", "")
+
+
+def switched(sentence: str) -> tuple[str, str]:
+    """What was given up and what for, in "we switched from npm to pnpm". Else nothing."""
+    found = _SWITCHED.search(sentence)
     return (found[1], found[2]) if found else ("", "")

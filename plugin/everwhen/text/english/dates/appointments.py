@@ -1,6 +1,7 @@
 """Read when something is to happen: its day, its time of day, and a move from an earlier time."""
 
 import re
+from calendar import monthrange
 from datetime import datetime, time
 from typing import NamedTuple
 
@@ -30,6 +31,11 @@ _ADDRESS = (
 _WEEKDAY = either(f"{calendar.WEEKDAYS} {calendar.SHORT_WEEKDAYS}")
 _ORDINAL = r"(?:the )?\b(\d\d?(?:st|nd|rd|th))\b"
 _MONTH = either(f"{calendar.MONTHS} {calendar.SHORT_MONTHS}")
+_FULL_DATE = (
+    rf"\b(?:(?P<before>\d\d?)(?:st|nd|rd|th)? (?:of )?)?(?P<month>{_MONTH})\b"
+    r"(?(before)|\.? (?:the )?(?P<after>\d\d?)(?:st|nd|rd|th)?\b)(?:,? (?P<year>\d{4,})\b)?"
+)
+_LAST_CLOCK = 2359  # Up to this, four digits after a date may be its time of day.
 _COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "ten": 10}
 _STEP = rf"(?P<count>\d\d?|{'|'.join(_COUNTS)}) (?P<unit>day|week|fortnight|month)s?\b"
 _SHIFT = rf"\b(?:forward|up|back|out|off|by|postponed|delayed|slipped|another|extra) {_STEP}"
@@ -80,6 +86,16 @@ def shifted(words: str, old: Appointment) -> Appointment | None:
 def is_shift(words: str) -> bool:
     """Whether `shifted` would find a move in them."""
     return _step(lowered(words)) is not None
+
+
+def is_no_date(words: str) -> bool:
+    """Whether they give a day that its month lacks, or a year too far off to be a plan's."""
+    for date in compiled(_FULL_DATE).finditer(lowered(words)):
+        month = [name[:3] for name in calendar.MONTHS.split()].index(date["month"][:3]) + 1
+        is_in_month = 0 < int(date["before"] or date["after"]) <= monthrange(2000, month)[1]
+        if not is_in_month or int(date["year"] or 0) > _LAST_CLOCK:
+            return True
+    return False
 
 
 def lead_in(text: str, start: int) -> int:

@@ -19,6 +19,7 @@ class Stated(NamedTuple):
     predicate: str
     value: str | None
     since: datetime | None
+    start: int  # Where the words that say it begin.
 
 
 _FRAMES = Scanner(FRAMES, reach=72)
@@ -31,16 +32,19 @@ def find_statements(text: str, at: datetime) -> list[Stated]:
         return []
     folded = lowered(text)
     at = at if at.tzinfo else at.replace(tzinfo=UTC)
-    found: list[tuple[int, Stated]] = []
+    found: list[Stated] = []
     for frame, match in sorted(_FRAMES.matches(folded), key=lambda one: one[1].start()):
         # A pattern that opened with \b would lose the fast search for its first letter.
         if not folded[match.start() - 1 : match.start()].isalnum():
-            found += [(match.start(), one) for one in _read(text, at, match, frame)]
+            found += _read(text, at, match, frame)
     if not found or sincerity.is_borrowed(folded):
         return []
     borrowed = borrowed_spans(text)
-    own = (one for start, one in found if not any(a <= start < b for a, b in borrowed))
-    return list(dict.fromkeys(own))
+    distinct: dict[object, Stated] = {}
+    for one in found:
+        if not any(start <= one.start < end for start, end in borrowed):
+            distinct.setdefault(one[:4], one)
+    return list(distinct.values())
 
 
 def _read(text: str, at: datetime, match: re.Match[str], frame: Frame) -> list[Stated]:
@@ -68,7 +72,7 @@ def _read(text: str, at: datetime, match: re.Match[str], frame: Frame) -> list[S
     elif window and window.relation == "before":
         return []
     changes = frame.read(rest[: closing.span[0]] if closing else rest)
-    return [Stated(*change, window.start if window else None) for change in changes]
+    return [Stated(*change, window.start if window else None, match.start()) for change in changes]
 
 
 _CHANGE = (

@@ -1,6 +1,7 @@
 """The words by which people name those around them."""
 
 from everwhen.text.english.scanning import compiled, lowered
+from everwhen.text.english.statements.predicates import Op
 
 ONE_PERSON = frozenset(
     "manager boss supervisor wife husband spouse partner girlfriend boyfriend fiance fiancee "
@@ -70,7 +71,7 @@ def names_nobody(relation: str) -> bool:
     return relation in _ANYBODY
 
 
-def relation_predicate(relation: str) -> tuple[str, str]:
+def relation_predicate(relation: str) -> tuple[Op, str]:
     """How a relation is kept as a fact: its operation and its predicate."""
     return ("set", relation) if relation in ONE_PERSON else ("add", f"{relation}_name")
 

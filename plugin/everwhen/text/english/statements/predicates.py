@@ -21,8 +21,10 @@ _ASKED_BY = {
 }
 INSTRUCTION = "instruction"
 ONE_VALUE = frozenset(("name", "lives_in", "works_at", "works_as"))
+CHANGING = ONE_VALUE - {"name"}
 MANY_VALUES = frozenset(_ASKED_BY.keys() - ONE_VALUE | {INSTRUCTION})
 _OF_MANY = frozenset("allergy allergies allergic hobby hobbies interests".split())
+OPPOSITE = {"likes": "dislikes", "dislikes": "likes"}
 # Of these diets one follows another, while "gluten-free" goes with any.
 EXCLUSIVE_DIETS = frozenset("vegan vegetarian veggie pescatarian pescetarian carnivore".split())
 

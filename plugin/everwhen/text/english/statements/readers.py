@@ -13,15 +13,15 @@ def one(op: Op, predicate: str, read: Callable[[str], str | None]) -> ChangeRead
     return lambda text: [(op, predicate, value)] if (value := read(phrases.clause(text))) else []
 
 
-def each(*changes: tuple[Op, str], lasting: bool = False) -> ChangeReader:
-    """Make the same changes for every thing in a list."""
+def each(change: tuple[Op, str], lasting: bool = False) -> ChangeReader:
+    """Make the same change for every thing in a list."""
     things = partial(
         tastes.things,
-        always_split=changes[0][1] == "allergic_to",
-        unqualified=("end", "likes") in changes,
+        always_split=change[1] == "allergic_to",
+        unqualified=change in (("end", "likes"), ("add", "dislikes")),
         lasting=lasting,
     )
-    return lambda text: [(*change, thing) for thing in things(text) for change in changes]
+    return lambda text: [(*change, thing) for thing in things(text)]
 
 
 def if_no_longer(ended: ChangeReader, otherwise: ChangeReader = lambda _: []) -> ChangeReader:
@@ -91,9 +91,9 @@ def allergy(text: str) -> list[Change]:
 lives = one("set", "lives_in", phrases.place)
 leaves_home = one("end", "lives_in", phrases.place)
 leaves_job = one("end", "works_at", phrases.employer)
-likes = each(("add", "likes"), ("end", "dislikes"))
-likes_lastingly = each(("add", "likes"), ("end", "dislikes"), lasting=True)
-dislikes = each(("add", "dislikes"), ("end", "likes"))
+likes = each(("add", "likes"))
+likes_lastingly = each(("add", "likes"), lasting=True)
+dislikes = each(("add", "dislikes"))
 stops_liking = each(("end", "likes"))
 outgrows = each(("end", "allergic_to"))
 

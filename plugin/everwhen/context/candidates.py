@@ -1,0 +1,42 @@
+"""What a source offers, and how that is read from the log."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from everwhen.context.packing import Piece
+from everwhen.context.pieces import Shelf
+from everwhen.recall.rank.ranking import Scored
+
+_SHORT = 90  # Characters. A shorter message is always shown whole.
+
+
+class Candidate(NamedTuple):
+    """A row, and then those without which it would be misunderstood.
+
+    `parts` has the only text to show of some of them, and `size` the most characters of the first.
+    """
+
+    rows: Sequence[Scored]
+    parts: Mapping[int, str] = {}
+    size: int | None = None
+
+
+def as_pieces(shelf: Shelf, candidates: Sequence[Candidate]) -> list[list[Piece]]:
+    """Each candidate's pieces. One whose first row was erased a moment ago is left out."""
+    # A row may lead one candidate and support another. It keeps the score that it first led with.
+    rows = {one.row: one for candidate in candidates for one in candidate.rows[1:]}
+    rows |= {candidate.rows[0].row: candidate.rows[0] for candidate in reversed(candidates)}
+    pieces = shelf.pieces(rows.values())
+
+    def cut(piece: Piece, candidate: Candidate) -> Piece:
+        if len(piece.hit.text) <= _SHORT:
+            return piece
+        size = candidate.size if piece.hit.role == "user" else None
+        return replace(piece, part=candidate.parts.get(piece.place), size=size)
+
+    return [
+        [cut(pieces[one.row], candidate) for one in candidate.rows if one.row in pieces]
+        for candidate in candidates
+        if candidate.rows[0].row in pieces
+    ]

@@ -1,0 +1,1 @@
+"""Say what is known: link statements to each other, and give each its status."""

@@ -1,0 +1,45 @@
+"""Give a stretch of a message the status of the statements in it."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from everwhen.knowledge.status import STATUSES
+from everwhen.model.results import Status
+from everwhen.reading.statement import Statement
+from everwhen.text.sentences import split_sentences
+from everwhen.text.words import terms_of
+
+_LEAD = 16  # Characters before a value, so that it is not taken for the same word elsewhere.
+_FEWEST_TERMS = 3  # Fewer say nothing by themselves.
+
+
+class Part(NamedTuple):
+    """A statement's clause, and the words in it after which its mark belongs."""
+
+    clause: str
+    words: str
+    status: Status
+
+
+def part_of(statement: Statement, status: Status) -> Part:
+    """A value is marked by itself, and anything else as a clause."""
+    start, end = (place - statement.text_start for place in statement.span)
+    is_value = statement.kind in ("fact", "correction") and 0 <= start < end
+    rest = re.match(r"\S*?(?=\W*(?:\s|$))", statement.text[end:])
+    end += rest.end() if rest else 0
+    words = statement.text[max(start - _LEAD, 0) : end] if is_value else statement.clause
+    return Part(statement.clause, words, status)
+
+
+def status_of(text: str, parts: Sequence[Part]) -> Status:
+    """Current, if any of it is: a statement, or other words than a question."""
+    shown = [part for part in parts if part.words in text]
+    if not shown:
+        return "current"
+    for part in shown:
+        text = text.replace(part.clause, "")
+    rest = (text[start:end] for start, end in split_sentences(text))
+    if any(len(terms_of(one)) >= _FEWEST_TERMS and not one.endswith("?") for one in rest):
+        return "current"
+    return min((part.status for part in shown), key=STATUSES.index)

@@ -1,0 +1,1 @@
+"""Read what events say, as statements of one type."""

@@ -1,0 +1,1 @@
+"""Have the application's own LLM read conversations, and check what it answers."""

@@ -1,0 +1,1 @@
+"""The fine-tuned reader and judge, which read statements, requests and changes."""

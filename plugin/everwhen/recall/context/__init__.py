@@ -1,1 +1,0 @@
-"""From a ranking to text for a prompt: gate, selection, packing and rendering."""

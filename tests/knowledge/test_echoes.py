@@ -1,0 +1,51 @@
+"""`forget` takes the replies that repeat a message, and no others."""
+
+import pytest
+
+from everwhen import MemoryTools
+from tests.recall.chats import day, talk
+
+
+@pytest.fixture
+def secret(memory):
+    first, *_ = talk(
+        memory,
+        day(0),
+        "I have HIV. Which travel insurance is good?",
+        "With your HIV diagnosis, choose a specialist insurer.",
+        "And a good film?",
+        "Try Paddington.",
+    )
+    talk(memory, day(2), "What should I pack?", "Clothes, and your HIV medication.")
+    talk(memory, day(3), "How was HIV discovered?", "HIV was isolated in 1983.")
+    talk(memory, day(4), "Is travel insurance worth it?", "Travel insurance mostly is.")
+    return first
+
+
+def replies(memory):
+    return [event.text for event in memory.events() if event.role == "assistant"]
+
+
+def test_replies_that_repeat_it_go_with_it(memory, secret):
+    erased = memory.forget(secret.id)
+
+    assert (erased, len(erased.replies)) == (3, 2)
+    assert replies(memory) == [
+        "Try Paddington.",
+        "HIV was isolated in 1983.",
+        "Travel insurance mostly is.",
+    ]
+
+
+def test_they_can_be_kept(memory, secret):
+    assert memory.forget(secret.id, replies=False) == 1
+    assert len(replies(memory)) == 5
+
+
+def test_it_says_which_messages_still_say_the_same(memory):
+    first, _, again = talk(
+        memory, day(0), "I take venlafaxine", "Noted.", "I take venlafaxine daily"
+    )
+
+    assert again.citation in MemoryTools(memory).forget(first.citation)
+    assert memory.forget(again.id).same == []
