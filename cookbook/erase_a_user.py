@@ -16,7 +16,7 @@ with TemporaryDirectory() as folder:
 
         print("Exported:", ana.export(Path(folder, "ana.jsonl")))
         print("Erased:", ana.forget_scope())
-        memory.compact()  # Chroma keeps the bytes of deleted vectors until this runs.
+        memory.compact()  # It also clears the digest of her name from the log's free pages.
 
         print("Scopes left:", memory.scopes())
         print("Ben still has:", ben.recall("What is my cat called?")[0].text)

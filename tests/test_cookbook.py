@@ -12,9 +12,11 @@ RECIPES = sorted((Path(__file__).parents[1] / "cookbook").glob("*.py"))
 # Each phrase must be printed after the one before it.
 PRINTS = {
     "anthropic_tools": ["Oslo", "Lisbon", "['Where have I lived?', 'Those are the places.']"],
+    "distiller_in_both": ["LangChain", "lives in: Braga", "LlamaIndex", "shoe size: 39"],
     "erase_a_user": ["Erased: 2", "['ben@example.com']", "Biscuit", "verifies: True", "her: 0"],
     "llamaindex_agent": ["alice, friday", "Lisbon", "ben, friday\nuser: Where do I live?"],
     "llamaindex_citations": ["Source 1", "from handbook.md, cited as handbook.md:1-3"],
+    "manage_memories": ["Put right", "Braga", "outdated", "hidden", "Braga", "peanuts: 0"],
     "openai_chat": ["alice, friday", "Lisbon", "ben, friday\nuser: Where do I live?"],
     "shared_by_both": ["LlamaIndex is sent", "Lisbon", "LangChain finds", "Brompton"],
     "time_travel": ["Now: Porto", "In 2024: Turin", "before the late report: Oslo"],

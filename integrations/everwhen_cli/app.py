@@ -10,7 +10,16 @@ from typing import Annotated, NoReturn
 import typer
 
 from everwhen import EverwhenError, Memory, __version__
-from everwhen_cli import browsing, erasing, reading, terminal, upkeep, writing
+from everwhen_cli import (
+    amending,
+    browsing,
+    erasing,
+    reading,
+    terminal,
+    upkeep,
+    withholding,
+    writing,
+)
 from everwhen_cli.demo import demo
 from everwhen_cli.store import on_store
 from everwhen_cli.timeline import timeline
@@ -67,14 +76,21 @@ app.command("recall")(reading.recall)
 app.command("context")(reading.context)
 app.command("facts")(reading.facts)
 app.command("history")(reading.history)
+app.command("statements")(reading.statements)
 app.command("upcoming")(browsing.upcoming)
 app.command("scopes")(browsing.scopes)
 app.command("sessions")(browsing.sessions)
 app.command("messages")(browsing.messages)
 app.command("timeline")(timeline)
-app.command("retract")(erasing.retract)
+app.command("end")(amending.end)
+app.command("correct")(amending.correct)
+app.command("retract")(amending.retract)
+app.command("withhold")(withholding.withhold)
+app.command("withheld")(withholding.withheld)
+app.command("release")(withholding.release)
 app.command("forget")(erasing.forget)
 app.command("prune")(erasing.prune)
+app.command("merge")(upkeep.merge)
 app.command("export")(upkeep.export)
 app.command("verify")(upkeep.verify)
 app.command("rebuild")(upkeep.rebuild)

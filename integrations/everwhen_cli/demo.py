@@ -35,8 +35,6 @@ def demo(words_only: WordsOnly = False) -> None:
         tempfile.TemporaryDirectory(prefix="everwhen-demo-", ignore_cleanup_errors=True) as folder,
         Memory(folder, embedder=None) if words_only else Memory(folder) as memory,
     ):
-        if words_only:
-            terminal.note("Without the model, fewer facts are read, and no instruction or plan.")
         alice = memory.scoped("alice")
 
         _scene("Over a year, Alice mentions things to her assistant in passing")

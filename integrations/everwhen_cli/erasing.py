@@ -1,4 +1,4 @@
-"""The commands that take something back: retract, forget and prune."""
+"""The commands that erase: forget and prune."""
 
 import sys
 from datetime import datetime, timedelta
@@ -6,41 +6,30 @@ from typing import Annotated
 
 import typer
 
-from everwhen import InvalidArgumentError, Memory
+from everwhen import Forgotten, InvalidArgumentError, Memory
 from everwhen_cli import terminal
+from everwhen_cli.listing import cited_line
 from everwhen_cli.store import AsJson, StoreOptions, on_store
 from everwhen_cli.terminal import counted
+from everwhen_cli.withholding import find_request
 
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Don't ask.")]
 
 _MOST_DAYS = 365_000
 
 
-@on_store(needs="statements")
-def retract(
-    memory: Memory,
-    id: Annotated[str, typer.Argument(help="A fact's id, as `history` prints it.")],
-    as_json: AsJson = False,
-) -> None:
-    """Say that a fact was never true. Its message stays, and what it replaced holds again."""
-    fact = next((one for one in memory.history() if one.id == id.strip()), None)
-    if fact is None:
-        raise InvalidArgumentError(
-            f'No fact in scope "{memory.scope}" has the id {id!r:.80}. '
-            "`everwhen history` prints each fact's id in its last column."
-        )
-    memory.retract(fact.id)
-    if as_json:
-        terminal.result_json({"retracted": fact})
-    else:
-        words = terminal.one_line(f"{fact.subject} {fact.predicate} {fact.value}")
-        terminal.result(f"Retracted: {words}")
-
-
 @on_store()
 def forget(
     memory: Memory,
-    id: Annotated[str | None, typer.Argument(help="An event's id or citation.")] = None,
+    id: Annotated[
+        list[str] | None, typer.Argument(help="The id or citation of each event to erase.")
+    ] = None,
+    keep_replies: Annotated[
+        bool, typer.Option("--keep-replies", help="Leave the replies that repeat a message.")
+    ] = False,
+    withheld: Annotated[
+        str | None, typer.Option(metavar="ID", help="Erase all that this request withholds.")
+    ] = None,
     session: Annotated[str | None, typer.Option(help="Erase this conversation.")] = None,
     document: Annotated[
         str | None, typer.Option(metavar="SOURCE", help="Erase every version of this document.")
@@ -51,30 +40,39 @@ def forget(
     yes: Yes = False,
     as_json: AsJson = False,
 ) -> None:
-    """Erase a message, a conversation, a document or a scope, with all that came from it."""
-    if sum(target is not None for target in (id, session, document)) + whole_scope != 1:
+    """Erase messages, what is withheld, a conversation, a document or a scope, for good."""
+    ids = id or []
+    named = sum(target is not None for target in (withheld, session, document))
+    if bool(ids) + named + whole_scope != 1:
         raise typer.BadParameter(
-            "Name one thing to forget: an id, a citation, --session, --document or --all. "
-            "Quote a citation, since a shell reads # as a comment."
+            "Name what to forget in one way: ids or citations, --withheld, --session, --document "
+            "or --all. Quote a citation, since a shell reads # as a comment."
         )
-    if id is not None:
-        erased = memory.forget(id)
+    if keep_replies and not ids:
+        raise typer.BadParameter("It goes only with ids or citations.", param_hint="--keep-replies")
+    missing = [one for one in ids if memory.get(one) is None]
+    if ids:
+        erased = _forget_events(memory, ids, replies=not keep_replies)
+    elif withheld is not None:
+        erased = Forgotten(memory.forget_withheld(find_request(memory, withheld).id))
     elif session is not None:
-        erased = memory.forget_session(session)
+        erased = Forgotten(memory.forget_session(session))
     elif document is not None:
-        erased = memory.forget_document(document)
+        erased = Forgotten(memory.forget_document(document))
     else:
         if not yes and (events := memory.stats().events):
             _confirm(f'Erase scope "{memory.scope}" and its {counted(events, "event")} for good?')
-        erased = memory.forget_scope()
-    if as_json:
-        terminal.result_json({"erased": erased})
-    elif erased:
-        terminal.result(f"Erased {counted(erased, 'event')}.")
+        erased = Forgotten(memory.forget_scope())
+    _report(memory, erased, as_json)
     if not erased:
         raise InvalidArgumentError(
             f'Nothing in scope "{memory.scope}" matches, so nothing was erased. '
             "Check the spelling and --scope."
+        )
+    if missing:
+        raise InvalidArgumentError(
+            f'Nothing in scope "{memory.scope}" matches {", ".join(missing):.200}. '
+            "The rest was erased."
         )
 
 
@@ -115,6 +113,32 @@ def prune(
     if old:
         terminal.table(("scope", "messages"), ((name, str(count)) for name, count in old.items()))
     terminal.result(f"Would erase {what}." if dry_run else f"Erased {what}.")
+
+
+def _forget_events(memory: Memory, ids: list[str], *, replies: bool) -> Forgotten:
+    results = [memory.forget(one, replies=replies) for one in ids]
+    same = dict.fromkeys(citation for one in results for citation in one.same)
+    return Forgotten(
+        sum(results),
+        replies=[citation for one in results for citation in one.replies],
+        same=[citation for citation in same if memory.get(citation)],
+    )
+
+
+def _report(memory: Memory, erased: Forgotten, as_json: bool) -> None:
+    if as_json:
+        terminal.result_json(
+            {"erased": int(erased), "replies": erased.replies, "same": erased.same}
+        )
+        return
+    if erased:
+        terminal.result(f"Erased {counted(erased, 'event')}.")
+    if erased.replies:
+        terminal.result(f"Among them, replies that repeated it: {' '.join(erased.replies)}")
+    if erased.same:
+        terminal.result(("These still say the same, and were not erased:", "yellow"))
+    for event in filter(None, map(memory.get, erased.same)):
+        terminal.result(cited_line(event.citation, event.text))
 
 
 def _older(scope: Memory, limit: datetime) -> int:

@@ -1,16 +1,14 @@
-"""The commands that ask the memory: recall, context, facts and history."""
+"""The commands that ask the memory: recall, context, facts, history and statements."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 import typer
 
 from everwhen import Context, Fact, Memory
 from everwhen_cli import terminal
-from everwhen_cli.listing import print_facts, print_hits
+from everwhen_cli.listing import cited_line, print_facts, print_hits, print_statements
 from everwhen_cli.store import AsJson, StoreOptions, on_store
 from everwhen_cli.where import Where, conditions
-
-_HINT_CHARACTERS = 80
 
 AsOf = Annotated[str | None, typer.Option(metavar="TIME", help="What was true at this time.")]
 KnownAt = Annotated[
@@ -67,7 +65,8 @@ def context(
         bool, typer.Option("--no-gate", help="Fill the budget, whatever is asked.")
     ] = False,
     explain: Annotated[
-        bool, typer.Option("--explain", help="Say on stderr what was left out, and why.")
+        bool,
+        typer.Option("--explain", help="Say on stderr why each line is there, and others are not."),
     ] = False,
     now: Now = None,
     as_of: AsOf = None,
@@ -78,9 +77,12 @@ def context(
 ) -> None:
     """Print cited text for a prompt, or nothing when nothing is relevant."""
     narrowing = _narrowing(now, as_of, known_at, where, also_read)
-    found = memory.context(
-        query, budget=budget, profile=profile, gate=not no_gate, explain=explain, **narrowing
-    )
+    asked: Any = {"budget": budget, "profile": profile, "gate": not no_gate, "explain": explain}
+    if (found := memory.context(query, **asked, **narrowing)).partial:
+        # A command is over before its background jobs have come far.
+        with terminal.waiting("Reading new messages. --extract rules does without."):
+            memory.flush()
+        found = memory.context(query, **asked, **narrowing)
     if as_json:
         terminal.result_json(found)
     elif found:
@@ -120,11 +122,39 @@ def history(
     _show(memory, options, memory.history(subject, predicate, known_at=known_at), as_json)
 
 
+@on_store(needs="statements")
+def statements(
+    memory: Memory,
+    options: StoreOptions,
+    kind: Annotated[
+        str | None,
+        typer.Option(help="Only one of: fact, instruction, plan, quotation, change, request."),
+    ] = None,
+    as_of: AsOf = None,
+    as_json: AsJson = False,
+) -> None:
+    """Print all that a profile may draw on, each with its status and sources."""
+    found = memory.statements(kind=cast(Any, kind), as_of=as_of)
+    if as_json:
+        terminal.result_json(found)
+    elif found:
+        print_statements(found, options.zone)
+    else:
+        terminal.note(f'No statements found in scope "{memory.scope}".')
+
+
 def _explain(memory: Memory, found: Context, budget: int, also_read: list[str]) -> None:
     terminal.note(f"\nUsed {found.tokens:,} of {budget:,} tokens.")
+    if found.kind:
+        terminal.note(f"The kind of request: {found.kind}.")
     if found.signals:
         measures = ", ".join(f"{name} {value:.2f}" for name, value in found.signals.items())
         terminal.note(f"The gate measured: {measures}.")
+    for reason in dict.fromkeys(found.reasons.values()):
+        terminal.note(f"Shown ({reason}):", style="bold")
+        for hit in found.hits:
+            if found.reasons.get(hit.citation) == reason:
+                terminal.note(cited_line(hit.citation, hit.text))
     if not found.left_out:
         terminal.note("Nothing that was considered was left out.")
     scopes = [memory, *map(memory.scoped, also_read)]
@@ -134,8 +164,7 @@ def _explain(memory: Memory, found: Context, budget: int, also_read: list[str]) 
             event = next(filter(None, (scope.get(citation) for scope in scopes)), None)
             # A chunk's citation says more than its document's first words would.
             text = event.text if event and event.kind != "document" else ""
-            cut = text[:_HINT_CHARACTERS] + "…" * (len(text) > _HINT_CHARACTERS)
-            terminal.note(f"  {terminal.one_line(citation)}  {terminal.one_line(cut)}".rstrip())
+            terminal.note(cited_line(citation, text))
 
 
 def _show(memory: Memory, options: StoreOptions, found: list[Fact], as_json: bool) -> None:

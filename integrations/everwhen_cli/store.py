@@ -58,7 +58,7 @@ class StoreOptions:
     extract: Annotated[
         Literal["auto", "model", "rules"],
         typer.Option(
-            help="How statements are read. auto is model, or rules with --words-only.",
+            help="How statements are read. auto is model; rules loads none.",
             rich_help_panel=_PANEL,
         ),
     ] = "auto"
@@ -76,9 +76,7 @@ class StoreOptions:
     @property
     def reader(self) -> Literal["model", "rules"]:
         """What --extract comes to."""
-        if self.extract == "auto":
-            return "rules" if self.words_only else "model"
-        return self.extract
+        return "rules" if self.extract == "rules" else "model"
 
     def time(self, text: str | None, flag: str) -> datetime:
         """An ISO time as the memory would read it. None is the present."""

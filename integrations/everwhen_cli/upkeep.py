@@ -1,14 +1,15 @@
-"""The commands that look after a store: export, verify, rebuild, compact, stats, fetch-model."""
+"""Commands that look after a store: merge, export, verify, rebuild, compact, stats, fetch-model."""
 
 import shutil
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from everwhen import LocalEmbedder, Memory
+from everwhen import InvalidArgumentError, LocalEmbedder, Memory
 from everwhen_cli import terminal
 from everwhen_cli.store import AsJson, StoreOptions, on_store
 from everwhen_cli.terminal import counted
@@ -17,22 +18,59 @@ _COUNTS = ("events", "messages", "documents", "facts", "erased", "vectors", "pen
 
 
 @on_store(needs="log")
-def export(
+def merge(
     memory: Memory,
-    file: Annotated[Path | None, typer.Argument(help="Where to write, if not to stdout.")] = None,
+    other: Annotated[str, typer.Argument(help="The scope to take in, such as a guest's.")],
     as_json: AsJson = False,
 ) -> None:
-    """Write every scope, or only --scope, as JSON Lines that `import` restores."""
+    """Move another scope's events into --scope, and erase that scope."""
+    if other == memory.scope:
+        raise InvalidArgumentError(
+            f'Scope "{other}" can\'t be merged into itself. Name the one that stays with --scope.'
+        )
+    exists = other in memory.scopes()
+    with terminal.waiting("Merging"):
+        moved = memory.merge(other)  # In any case, since it finishes one that was cut off.
+    if not exists:
+        raise InvalidArgumentError(
+            f'There is no scope "{other}": it is misspelt, or was merged or forgotten already. '
+            "`everwhen scopes` lists them."
+        )
+    if as_json:
+        terminal.result_json({"moved": moved})
+    else:
+        terminal.result(f'Moved {counted(moved, "event")} into scope "{memory.scope}".')
+
+
+@on_store(needs="log")
+def export(
+    memory: Memory,
+    options: StoreOptions,
+    file: Annotated[Path | None, typer.Argument(help="Where to write, if not to stdout.")] = None,
+    all_scopes: Annotated[
+        bool, typer.Option("--all-scopes", help="Write every user's data, as for a backup.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Write one scope, or with --all-scopes every one, as JSON Lines that `import` restores."""
+    if all_scopes and options.scope is not None:
+        raise typer.BadParameter("It can't be given with --scope.", param_hint="--all-scopes")
+    if not all_scopes and options.scope is None and set(memory.scopes()) - {memory.scope}:
+        raise InvalidArgumentError(
+            "This store has other scopes than the default one, so say which to export: "
+            "--scope NAME writes one, and --all-scopes writes every user's data."
+        )
+    write = partial(memory.export, all_scopes=all_scopes)
     if file is None or file == Path("-"):
         with tempfile.TemporaryDirectory(prefix="everwhen-") as private:
-            events = memory.export(copy := Path(private, "export.jsonl"))
+            events = write(copy := Path(private, "export.jsonl"))
             with copy.open("rb") as lines:
                 shutil.copyfileobj(lines, sys.stdout.buffer)
         terminal.note(f"Exported {counted(events, 'event')}.")
     elif as_json:
-        terminal.result_json({"events": memory.export(file), "file": str(file)})
+        terminal.result_json({"events": write(file), "file": str(file)})
     else:
-        terminal.result(f"Exported {counted(memory.export(file), 'event')} to {file}.")
+        terminal.result(f"Exported {counted(write(file), 'event')} to {file}.")
 
 
 @on_store(needs="log")
@@ -63,7 +101,7 @@ def rebuild(memory: Memory) -> None:
 
 @on_store()
 def compact(memory: Memory) -> None:
-    """Give back free space, and destroy the vector bytes that Chroma keeps after a forget."""
+    """Give back free space, by rewriting the store without what was erased."""
     with terminal.waiting("Compacting"):
         memory.compact()
     terminal.note("Compacted the store.")

@@ -52,12 +52,14 @@ def lay_out(
     first, rest = list(map(copied, instructions)), list(map(_verbatim, window))
     context, today = recalled
     date = f"[Today is {today:%A %Y-%m-%d}.]" if today else ""
+    # Not `context.text`, which has a date too. Ours is what marks the text when it comes back.
+    whole = _joined(date, context.standing, context.recalled)
     if method == "user" and (question_at is not None or (placement == "message" and date)):
-        system, user = "", _joined(date, context.text)
+        system, user = "", whole
     elif placement == "message" and date:
         system, user = context.standing, _joined(date, context.recalled)
     else:
-        system, user = _joined(date, context.text), ""
+        system, user = whole, ""
     if system:
         first = first or [ChatMessage(role="system", content=PREFACE)]
         first.append(ChatMessage(role="system", blocks=[_Verbatim(text=system)]))

@@ -66,7 +66,7 @@ def build_server(
         (tools.sessions, _READS),
     ]
     if allow_forget:
-        offered.append((_forget(tools, memory), _CHANGES))
+        offered.append((_forget(tools), _CHANGES))
     server = _StrictServer(
         "everwhen", version=__version__, instructions=_INSTRUCTIONS, log_level=None
     )
@@ -116,14 +116,13 @@ def _end_fact(tools: MemoryTools, memory: Memory) -> Callable[..., str]:
     return end_fact
 
 
-def _forget(tools: MemoryTools, memory: Memory) -> Callable[..., str]:
+def _forget(tools: MemoryTools) -> Callable[..., str]:
     """The tool, with its reply as an error if there was nothing to erase."""
 
     @functools.wraps(tools.forget)
     def forget(citation: str) -> str:
-        was_held = memory.get(citation) is not None
         reply = tools.forget(citation)
-        if not was_held:
+        if not reply.startswith("Forgotten"):
             raise ToolError(reply)
         return reply
 

@@ -40,5 +40,7 @@ def run(capsys, monkeypatch, tmp_path, folder):
 
 @pytest.fixture
 def words(run):
-    """As `run`, with no encoder."""
-    return lambda *arguments, **options: run(*arguments, "--words-only", **options)
+    """As `run`, on words and rules alone, like the fixture `memory`."""
+    return lambda command, *arguments, **options: run(
+        command, "--words-only", "--extract=rules", *arguments, **options
+    )

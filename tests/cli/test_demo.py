@@ -30,10 +30,8 @@ def test_every_scene_shows_what_it_claims(model, run, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_on_words_alone_it_says_what_is_missing(words):
-    outcome = words("demo")
-    history, _, dinner, *_ = answers(outcome)
+def test_the_story_holds_on_words_alone(run):
+    history, _, dinner, *_ = answers(run("demo", "--words-only"))
 
     assert windows(history) == CHANGES
     assert "sesame" in dinner
-    assert "Without the model" in outcome.err

@@ -1,4 +1,4 @@
-"""retract, forget and prune."""
+"""forget and prune."""
 
 from datetime import UTC, datetime, timedelta
 
@@ -7,17 +7,6 @@ import pytest
 
 def texts(memory):
     return [event.text for event in memory.events()]
-
-
-def test_a_fact_is_retracted_by_the_id_that_history_prints(memory, words):
-    memory.add("I live in Porto.", at="2025-03-03")
-    memory.add("I moved to Lisbon.", at="2025-09-15")
-    id_ = words("history").out.split()[-1]
-
-    assert words("retract", id_).out == "Retracted: user lives_in Lisbon\n"
-    assert [fact.value for fact in memory.facts()] == ["Porto"]
-    assert "I moved to Lisbon." in texts(memory)
-    assert "`everwhen history`" in words("retract", id_).err
 
 
 def test_forget_takes_a_citation_a_session_or_a_document(memory, words):
@@ -32,7 +21,53 @@ def test_forget_takes_a_citation_a_session_or_a_document(memory, words):
     assert texts(memory) == ["four"]
 
 
-@pytest.mark.parametrize("targets", [[], ["--session=s", "--all"], ["--session=typo"]])
+@pytest.fixture
+def told_twice(memory):
+    return [
+        memory.add("I'm allergic to peanuts.", session="a", at="2025-03-03T10:00"),
+        memory.add("So, no peanuts for you.", role="assistant", session="a", at="2025-03-03T10:01"),
+        memory.add("I'm allergic to peanuts.", session="b", at="2025-04-01"),
+    ]
+
+
+def test_forget_says_which_replies_went_and_what_still_says_the_same(told_twice, memory, words):
+    first, reply, again = told_twice
+
+    assert words("forget", first.citation).out.splitlines() == [
+        "Erased 2 events.",
+        f"Among them, replies that repeated it: {reply.citation}",
+        "These still say the same, and were not erased:",
+        f"  {again.citation}  I'm allergic to peanuts.",
+    ]
+    assert memory.events() == [again]
+
+
+def test_several_messages_are_forgotten_at_once_and_replies_can_be_kept(told_twice, memory, words):
+    first, reply, again = told_twice
+
+    outcome = words("forget", first.id, again.id, "--keep-replies", "--json")
+
+    assert outcome.json == {"erased": 2, "replies": [], "same": []}
+    assert memory.events() == [reply]
+
+
+def test_a_mistyped_id_among_several_is_named(memory, words):
+    outcome = words("forget", "#typo", memory.add("one").id)
+
+    assert (outcome.status, texts(memory)) == (1, [])
+    assert "#typo. The rest was erased." in outcome.err
+
+
+def test_forget_takes_the_short_citation_that_a_context_prints(memory, words):
+    memory.add("The boiler code is 4471")
+    (hit,) = memory.context("What is the boiler code?").hits
+
+    assert (words("forget", hit.citation).status, texts(memory)) == (0, [])
+
+
+@pytest.mark.parametrize(
+    "targets", [[], ["--session=s", "--all"], ["--session=typo"], ["--session=s", "--keep-replies"]]
+)
 def test_forget_fails_when_it_erases_nothing(memory, words, targets):
     memory.add("one", session="s")
 

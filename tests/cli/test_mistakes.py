@@ -19,7 +19,9 @@ COMMAND = [sys.executable, "-m", "everwhen_cli"]
         ["forget", "--all", "--yes"],
         *([name] for name in "context facts history timeline export verify".split()),
         *([name] for name in "rebuild compact stats scopes sessions messages upcoming".split()),
-        ["retract", "x"],
+        *([name, "x"] for name in "retract end withhold release".split()),
+        ["correct", "x", "y"],
+        ["withheld"],
         ["prune", "--older-than=1"],
     ],
     ids=lambda arguments: arguments[0],
@@ -129,6 +131,15 @@ def test_markup_and_escape_sequences_are_shown_and_not_obeyed(memory, words, arg
     memory.set_fact("flat", "has", HOSTILE, pinned=True)
 
     shown = words(*arguments).out
+
+    assert "[bold]x[/nope] :smile:" in shown
+    assert not set(shown) & set("\x1b\x07\x9b\r\u202e")
+
+
+def test_what_is_withheld_is_listed_inert(memory, words):
+    memory.withhold(memory.add(HOSTILE).id)
+
+    shown = words("withheld").out
 
     assert "[bold]x[/nope] :smile:" in shown
     assert not set(shown) & set("\x1b\x07\x9b\r\u202e")

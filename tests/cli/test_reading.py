@@ -113,6 +113,17 @@ def test_explain_says_what_was_left_out_and_why(memory, words):
     assert f"Left out ({reason}):\n  {other.citation}  {other.text}" in explained.err
 
 
+def test_explain_says_why_each_line_is_there(memory, words):
+    memory.set_fact("user", "lives_in", "Porto")
+    memory.add("The boiler code is 4471", at="2025-03-01")
+    fact, message = memory.context("What is the boiler code?", profile=True).hits
+
+    explained = words("context", "What is the boiler code?", "--profile", "--explain").err
+
+    assert f"Shown (it is in the profile):\n  {fact.citation}  {fact.text}" in explained
+    assert f"Shown (it matches best):\n  {message.citation}  {message.text}" in explained
+
+
 def test_no_gate_fills_a_context_that_would_be_empty(memory, words):
     memory.add("The boiler was serviced")
 
@@ -126,11 +137,11 @@ def test_facts_are_those_that_the_chosen_reader_finds(model, run):
     def instructions(*flags):
         return len(run("facts", "user", "instruction", "--json", *flags).json)
 
-    assert instructions() == instructions("--words-only", "--extract=model") == 1
-    assert instructions("--words-only") == instructions("--extract=rules") == 0
+    assert instructions() == instructions("--words-only") == 1
+    assert instructions("--extract=rules") == 0
 
 
-def test_facts_are_read_by_rules_where_the_model_is_missing(memory, run, monkeypatch, tmp_path):
+def test_facts_are_read_where_the_encoder_is_missing(memory, run, monkeypatch, tmp_path):
     monkeypatch.setenv("EVERWHEN_MODEL_DIR", str(tmp_path / "empty"))
     memory.add("I live in Porto.")
 

@@ -1,4 +1,4 @@
-"""export, verify, rebuild, compact, stats, fetch-model, and the commands that hand over."""
+"""merge, export, verify, rebuild, compact, stats, fetch-model, and the commands that hand over."""
 
 import shutil
 import sqlite3
@@ -16,13 +16,31 @@ def two_scopes(memory):
     memory.scoped("ana").set_fact("ana", "city", "Oslo", valid_from="2024-01-01")
 
 
+def test_merge_moves_a_scope_and_names_one_that_is_not_there(two_scopes, memory, words):
+    assert words("merge", "ana", "--scope=ben").out == 'Moved 1 event into scope "ben".\n'
+    assert [fact.value for fact in memory.scoped("ben").facts()] == ["Oslo"]
+
+    again, itself = words("merge", "ana", "--scope=ben"), words("merge", "default")
+
+    assert (again.status, itself.status) == (1, 1)
+    assert 'no scope "ana"' in again.err and "--scope" in itself.err
+    assert words("merge", "default", "--scope=ben", "--json").json == {"moved": 1}
+
+
 def test_an_export_moves_every_scope_to_another_store(two_scopes, memory, words):
-    assert words("export", "all.jsonl", "--json").json["events"] == 2
+    assert words("export", "all.jsonl", "--all-scopes", "--json").json["events"] == 2
     assert words("import", "all.jsonl", "--store=copy").status == 0
 
     with Memory("copy", embedder=None) as copy:
         assert copy.events() == memory.events()
         assert copy.scoped("ana").history() == memory.scoped("ana").history()
+
+
+def test_an_export_must_say_whose_data_it_holds(two_scopes, words):
+    unsaid, both = words("export"), words("export", "--scope=ana", "--all-scopes")
+
+    assert (unsaid.status, unsaid.out, both.status, both.out) == (1, "", 2, "")
+    assert "--scope NAME" in unsaid.err and "--all-scopes" in unsaid.err
 
 
 def test_an_export_of_one_scope_goes_to_stdout_and_holds_no_other(two_scopes, words):

@@ -30,14 +30,14 @@ def test_langchain_embeddings_find_what_words_alone_cannot(folder):
 
 
 def test_a_chat_model_distils_an_agent_s_conversation_outside_its_stream(folder):
-    fact = {"subject": "user", "predicate": "hobby", "value": "beekeeping", "turns": [1]}
-    distiller = FakeListChatModel(responses=[json.dumps({"facts": [fact]})])
-    with Memory(folder, embedder=None, distiller=distiller) as memory:
+    fact = {"turn": 1, "quote": "the hives", "kind": "fact", "predicate": "keeps", "value": "hives"}
+    distiller = FakeListChatModel(responses=[json.dumps({"statements": [fact]})])
+    with Memory(folder, embedder=None, extract="rules", distiller=distiller) as memory:
         agent, model = build(memory)
         stream = agent.stream(chat("Checked the hives"), config(), stream_mode="messages")
         streamed = "".join(str(chunk.text) for chunk, _ in stream)
         memory.flush()
-        agent.invoke(chat("What is my hobby?"), config(thread="t2"))
+        agent.invoke(chat("What do I keep?"), config(thread="t2"))
 
     assert streamed == "Noted."
-    assert "beekeeping" in model.system()
+    assert "keeps: hives" in model.system()

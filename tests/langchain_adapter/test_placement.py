@@ -48,6 +48,15 @@ def test_each_turn_starts_with_the_one_before_up_to_the_user_s_last_word(memory)
     assert "Today is" not in str(state["messages"]) + str(recorded(memory))
 
 
+@pytest.mark.parametrize("placement", ["message", "system"])
+def test_the_date_is_given_once_and_is_not_recorded(memory, placement):
+    agent, model = build(memory, options={"placement": placement})
+    agent.invoke(chat(QUESTION), config())
+
+    assert str(model.prompts[0]).count("Today is") == 1
+    assert "Today is" not in str(recorded(memory))
+
+
 def test_a_turn_s_later_calls_start_with_its_first(memory):
     agent, model = build(memory, calling("weather", city="Oslo"), tools=[weather])
     agent.invoke(chat(QUESTION), config())

@@ -32,7 +32,7 @@ import sys
 from everwhen import Memory
 from tests.langchain_adapter.scripted import build, chat, config
 
-with Memory(sys.argv[1], embedder=None) as memory:
+with Memory(sys.argv[1], embedder=None, extract="rules") as memory:
     agent, model = build(memory)
     for user in ("ana", "ben"):
         agent.invoke(chat("Where do my bees live?"), config(user, "t2"))
@@ -144,7 +144,9 @@ def test_also_read_adds_a_shared_scope_but_writes_stay_the_user_s(memory):
 
 
 def test_the_budget_bounds_what_is_added(folder):
-    with Memory(folder, embedder=None, count_tokens=lambda text: len(text.split())) as memory:
+    with Memory(
+        folder, embedder=None, extract="rules", count_tokens=lambda text: len(text.split())
+    ) as memory:
         for hive in range(30):
             memory.scoped("ana").add(f"The bees of hive {hive} live by fence {hive}")
         agent, model = build(memory, options={"budget": 80})

@@ -10,6 +10,7 @@ from langchain_core.runnables import RunnableLambda
 
 from everwhen import InvalidArgumentError, Memory
 from everwhen_langchain import EverwhenRetriever, memory_tools
+from tests.citations import named
 from tests.langchain_adapter.scripted import ScriptedModel, build, calling, chat, config, weather
 
 QUESTION = "How long do refunds take?"
@@ -64,7 +65,7 @@ def test_a_turn_is_dated_and_recorded_at_the_run_s_time_in_its_zone(memory, run,
     ],
 )
 def test_without_a_zone_in_the_run_the_memory_s_or_the_offset_gives_the_day(folder, zone, now):
-    with Memory(folder, embedder=None, timezone=zone) as memory:
+    with Memory(folder, embedder=None, extract="rules", timezone=zone) as memory:
         memory.scoped("ana").add_instruction("Answer in metric")
         agent, model = build(memory)
         agent.invoke(chat("Hi"), with_fields(now=now))
@@ -161,7 +162,8 @@ def test_callbacks_hear_a_turn_s_citations_once(memory, run):
     run(agent, chat("Plan a picnic"), config() | {"callbacks": [listener]})
 
     [(name, data)] = listener.heard
-    assert name == "everwhen_recall" and data["citations"] == [fact.citation]
+    assert name == "everwhen_recall"
+    assert named(memory.scoped("ana"), data["citations"]) == [fact.id]
     assert "kiwi" in data["hits"][0]["text"] and data["tokens"] > 0
 
 
@@ -170,5 +172,6 @@ async def test_the_reply_holds_the_citations_and_none_of_their_text(memory):
     agent, _ = build(memory)
 
     for state in (agent.invoke(chat("Hi"), config()), await agent.ainvoke(chat("Hi"), config())):
-        assert state["messages"][-1].response_metadata["everwhen"] == {"citations": [fact.citation]}
+        [(name, citations)] = state["messages"][-1].response_metadata["everwhen"].items()
+        assert (name, named(memory.scoped("ana"), citations)) == ("citations", [fact.id])
         assert "kiwi" not in str(state)

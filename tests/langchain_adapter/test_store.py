@@ -46,9 +46,9 @@ def test_a_graph_node_reads_what_an_earlier_run_put(memory, run):
 
 def test_values_come_back_exactly_as_put_after_a_restart(folder):
     value = {"z": " password=Tr0ub4dor3x \x00", "a": [1, 1.0, True, None, {"é": 2**70}]}
-    with Memory(folder, embedder=None) as memory:
+    with Memory(folder, embedder=None, extract="rules") as memory:
         EverwhenStore(memory).put(NOTES, "k", value)
-    with Memory(folder, embedder=None) as memory:
+    with Memory(folder, embedder=None, extract="rules") as memory:
         assert repr(EverwhenStore(memory).get(NOTES, "k").value) == repr(value)
 
 

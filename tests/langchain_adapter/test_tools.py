@@ -13,7 +13,13 @@ from tests.langchain_adapter.scripted import ScriptedModel, calling, chat, confi
 EXAMPLES = {
     "recall": {"query": "bees", "as_of": "2025-03-01"},
     "remember": {"text": "Ana keeps bees"},
-    "set_fact": {"subject": "user", "predicate": "city", "value": "Oslo", "valid_from": None},
+    "set_fact": {
+        "subject": "user",
+        "predicate": "city",
+        "value": "Oslo",
+        "valid_from": None,
+        "add": False,
+    },
     "history": {"subject": "user", "predicate": "city"},
     "forget": {"citation": "#unknown"},
     "end_fact": {"subject": "user", "predicate": "allergic_to", "value": "kiwi"},

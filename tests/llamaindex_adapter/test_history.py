@@ -16,12 +16,12 @@ SECRET = "ghp_" + "a1B2c3D4e5F6" * 3
 
 
 def test_a_two_message_chat_survives_a_restart(folder):
-    with Memory(folder, embedder=None) as first:
+    with Memory(folder, embedder=None, extract="rules") as first:
         chat = EverwhenMemory.from_memory(first.scoped("alice"), session="chat")
         chat.put(TALK[0])
         chat.put(TALK[1])
 
-    with Memory(folder, embedder=None) as second:
+    with Memory(folder, embedder=None, extract="rules") as second:
         assert EverwhenMemory.from_memory(second.scoped("alice"), session="chat").get() == TALK[:2]
 
 
@@ -190,7 +190,7 @@ def test_recalled_text_that_is_set_back_is_not_kept(alice, reopened, options, fl
     chat = reopened(**options)
     chat.put(user("Where is my locker?"))
     prompt = chat.get()
-    assert "kumquat" in text(prompt)
+    assert "kumquat" in text(prompt) and text(prompt).count("Today is") == 1
 
     chat.set([ChatMessage(role=m.role, content=m.content) for m in prompt] if flattened else prompt)
     alice.forget(fact.id)

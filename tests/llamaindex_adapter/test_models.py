@@ -36,34 +36,35 @@ def test_a_llamaindex_embedding_finds_by_meaning(folder):
 
 class Distilling(MockLLM):
     def complete(self, prompt, formatted=False, **kwargs):
-        fact = {"subject": "user", "predicate": "plays", "value": "oboe", "turns": [1]}
-        return CompletionResponse(text=json.dumps({"facts": [fact] if "reeds" in prompt else []}))
+        fact = {"turn": 1, "quote": "reeds", "kind": "fact", "predicate": "makes", "value": "reeds"}
+        return CompletionResponse(text=json.dumps({"statements": [fact]}))
 
 
 def test_a_llamaindex_llm_distils_facts_that_are_erased_with_their_turn(folder):
-    with Memory(folder, embedder=None, distiller=Distilling()) as memory:
+    with Memory(folder, embedder=None, extract="rules", distiller=Distilling()) as memory:
         chat = EverwhenMemory.from_memory(memory.scoped("default"), session="chat")
         chat.put_messages([user("Making reeds again tonight"), assistant("Good luck.")])
         memory.flush()
-        assert [fact.value for fact in memory.facts("user", "plays")] == ["oboe"]
+        assert [fact.value for fact in memory.facts("user", "makes")] == ["reeds"]
 
         memory.forget_session("chat")
 
         assert memory.facts() == []
 
 
+ASKED = "Where does my puppy sleep?"
+
+
 async def retrieve(memory):
-    return (await EverwhenRetriever(memory).aretrieve("puppy"))[0].text
+    return (await EverwhenRetriever(memory).aretrieve(ASKED))[0].text
 
 
 async def get(memory):
-    return text(await EverwhenMemory.from_memory(memory.scoped("default")).aget("puppy"))
+    return text(await EverwhenMemory.from_memory(memory.scoped("default")).aget(ASKED))
 
 
 async def use_tool(memory):
-    return (
-        await EverwhenToolSpec(memory.scoped("default")).to_tool_list()[0].acall("puppy")
-    ).content
+    return (await EverwhenToolSpec(memory.scoped("default")).to_tool_list()[0].acall(ASKED)).content
 
 
 @pytest.mark.parametrize("recall", [retrieve, get, use_tool])
@@ -71,7 +72,7 @@ async def test_the_loop_runs_while_the_embedder_works(folder, embedder, recall):
     loop, beats = asyncio.get_running_loop(), []
 
     def wait_for_a_heartbeat(texts):
-        if texts == ["puppy"]:
+        if texts == [ASKED]:
             beat = threading.Event()
             loop.call_soon_threadsafe(beat.set)
             beats.append(beat.wait(10))

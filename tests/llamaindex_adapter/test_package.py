@@ -36,7 +36,7 @@ async def prompts(user):
     await FunctionAgent(llm=script.llm).run(question, memory=chat)
     return [text(prompt) for prompt in script.prompts]
 
-with Memory(sys.argv[1], embedder=None) as memory:
+with Memory(sys.argv[1], embedder=None, extract="rules") as memory:
     print(json.dumps([asyncio.run(prompts(memory.scoped(name))) for name in ("alice", "ben")]))
 """
 

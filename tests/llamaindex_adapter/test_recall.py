@@ -8,6 +8,7 @@ from llama_index.core.base.llms.types import TextBlock
 
 from everwhen import InvalidArgumentError, Memory, StoreError
 from everwhen_llamaindex import EverwhenMemory
+from tests.citations import cited
 from tests.llamaindex_adapter.scripted import assistant, logged, recalled, text, user
 
 QUESTION = "Where is my locker?"
@@ -19,8 +20,8 @@ def told(alice):
 
 
 @pytest.mark.parametrize("question", [QUESTION, user(QUESTION)])
-def test_a_question_may_be_given_as_text_or_as_a_message(chat, told, question):
-    assert told.citation in recalled(chat.get(question))
+def test_a_question_may_be_given_as_text_or_as_a_message(alice, chat, told, question):
+    assert cited(alice, recalled(chat.get(question))) == [told.id]
 
 
 def test_what_the_window_holds_is_not_recalled(chat):
@@ -56,13 +57,13 @@ def test_shared_scopes_are_read_and_not_written(memory, alice, reopened):
     assert (len(logged(alice)), logged(handbook)) == (1, [])
 
 
-def test_recalled_text_can_open_the_users_message_instead(reopened, told):
+def test_recalled_text_can_open_the_users_message_instead(alice, reopened, told):
     chat = reopened(insert_method="user")
     chat.put(user(QUESTION))
 
     [message] = chat.get()
 
-    assert told.citation in message.blocks[0].text
+    assert cited(alice, message.blocks[0].text) == [told.id]
     assert message.blocks[1:] == [TextBlock(text=QUESTION)]
 
 

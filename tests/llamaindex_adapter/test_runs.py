@@ -15,6 +15,7 @@ from llama_index.core.workflow import Context, HumanResponseEvent, InputRequired
 
 from everwhen import InvalidArgumentError, Memory
 from everwhen_llamaindex import EverwhenMemory, EverwhenRetriever, EverwhenToolSpec
+from tests.citations import named
 from tests.llamaindex_adapter.scripted import (
     MAKES_AGENTS,
     Script,
@@ -107,8 +108,8 @@ async def test_a_runs_citations_reach_the_instrumentation_once(alice, chat, monk
     await run
 
     [event] = events
-    cited = {node.metadata["citation"] for node in event.nodes}
-    assert cited == {told.citation, instruction.citation}
+    cited = named(alice, (node.metadata["citation"] for node in event.nodes))
+    assert set(cited) == {told.id, instruction.id}
     assert event.tags["llamaindex.run_id"] == run.run_id
 
 
@@ -173,14 +174,14 @@ async def saved_while_waiting(agent, chat):
 async def test_a_run_that_waits_for_a_person_is_saved_and_resumed(folder, wrap, restarted):
     script = Script(call("open_locker"), "It is open.")
     agent = wrap(FunctionAgent(llm=script.llm, tools=[open_locker]))
-    with Memory(folder, scope="alice", embedder=None) as first:
+    with Memory(folder, scope="alice", embedder=None, extract="rules") as first:
         first.add(FACT, session="earlier")
         chat = EverwhenMemory.from_memory(first, session="chat")
         saved = await saved_while_waiting(agent, chat)
         if restarted:
             first.close()
 
-        with Memory(folder, scope="alice", embedder=None) as second:
+        with Memory(folder, scope="alice", embedder=None, extract="rules") as second:
             context = Context.from_dict(agent, json.loads(saved))
             run = agent.run(
                 ctx=context,

@@ -19,7 +19,7 @@ def test_the_model_is_offered_no_scope_and_no_forgetting(alice):
     assert offered == {
         "recall": ["query", "as_of"],
         "remember": ["text"],
-        "set_fact": ["subject", "predicate", "value", "valid_from"],
+        "set_fact": ["subject", "predicate", "value", "valid_from", "add"],
         "history": ["subject", "predicate"],
         "profile": [],
         "add_instruction": ["text"],

@@ -64,7 +64,7 @@ async def test_the_model_is_offered_no_scope_and_no_forgetting(memory):
     assert {tool.name: list(tool.input_schema["properties"]) for tool in tools} == {
         "recall": ["query", "as_of"],
         "remember": ["text"],
-        "set_fact": ["subject", "predicate", "value", "valid_from"],
+        "set_fact": ["subject", "predicate", "value", "valid_from", "add"],
         "history": ["subject", "predicate"],
         "profile": [],
         "add_instruction": ["text"],

@@ -1,9 +1,13 @@
 // Draw how facts changed: as a list, and as two drawings under a date slider.
 
-const axis = makeAxis(contents.facts, contents.now);
+const axis = makeAxis(allFacts, contents.now);
 let shown = [], lit = [], moment = contents.now;
 
-const topicOf = (fact) => `${nameOf(fact.subject)} · ${spaced(fact.predicate)}`;
+const topicOf = (fact) => `${fact.subject} ${fact.predicate}`;
+
+function heading(tag, ...names) {
+  return html(tag, "", ...names.flatMap((name, n) => [n && " · ", remembered("bdi", "", name)]));
+}
 
 function describe(...parts) {
   byId("detail").replaceChildren(...parts.filter(Boolean));
@@ -11,13 +15,14 @@ function describe(...parts) {
 }
 
 function describeFact(fact) {
-  describe(html("h2", "", `${topicOf(fact)} · ${fact.value}`), html("p", "soft", factSpan(fact)), ...factBody(fact));
+  const title = heading("h2", nameOf(fact.subject), spaced(fact.predicate), fact.value);
+  describe(title, html("p", "soft", `${spanOf(fact)} `, ...tagsOf(fact)), ...statementBody(fact));
 }
 
 function describeEntity(entity) {
-  const { name, mentions, messages } = contents.entities[entity];
+  const { name, mentions, records: latest } = contents.entities[entity];
   const count = html("p", "soft", `Mentioned in ${counted(mentions, "record")}`);
-  describe(html("h2", "", name), count, ...messages.map((place) => quotation(place)));
+  describe(heading("h2", name), count, ...latest.map((id) => quotation(id)));
 }
 
 // The detail may be hundreds of tab stops away, or off a narrow screen. Escape leads back.
@@ -48,30 +53,36 @@ function moveToDay(text) {
   if (!Number.isNaN(at)) moveTo(at);
 }
 
-// Returns how many topics have changed.
-function drawChanges(matches) {
-  shown = contents.facts.filter((fact) => matches(factText(fact)));
-  const links = shown.filter((fact) => !isInstruction(fact));
+// Returns how many topics have changed, and how much else is past.
+function drawChanges() {
+  shown = allFacts.filter(isSought);
+  const links = shown.filter((fact) => fact.kind !== "instruction");
   lit = [...drawWindows(shown, axis, picking(describeFact)), ...drawGraph(links, picking(describeEntity))];
   moveTo(moment);
   const wanted = new Set(shown);
   const lastChange = (facts) => facts.reduce((last, fact) => Math.max(last, fact.to ?? -Infinity), -Infinity);
-  const topics = [...grouped(contents.facts, topicOf)]
-    .filter(([, facts]) => facts.some((fact) => fact.to !== null) && facts.some((fact) => wanted.has(fact)))
-    .sort(([, a], [, b]) => lastChange(b) - lastChange(a));
-  const topic = ([name, facts]) =>
-    html("div", "group", html("h3", "", name), paged(facts, (fact) => factEntry(fact, ""), FEW));
-  return fill("changed", topics, topic, "No fact has changed yet.");
+  const hasChanged = (fact) => fact.to !== null || fact.section === "changed";
+  const topics = [...grouped(allFacts, topicOf).values()]
+    .filter((facts) => facts.some(hasChanged) && facts.some((fact) => wanted.has(fact)))
+    .sort((a, b) => lastChange(b) - lastChange(a));
+  const topic = (facts) =>
+    html(
+      "div", "group",
+      heading("h3", nameOf(facts[0].subject), spaced(facts[0].predicate)),
+      paged(facts.sort((a, b) => a.from - b.from), (fact) => statementEntry(fact), FEW),
+    );
+  const past = (one) => statementEntry(one, one.when);
+  return fill("changed", topics, topic, "No fact has changed yet.") + fill("past", inSection("past").reverse(), past);
 }
 
 function startChanges() {
-  byId("drawings").hidden = contents.facts.length === 0;
-  if (!contents.facts.length) return;
+  byId("drawings").hidden = allFacts.length === 0;
+  if (!allFacts.length) return;
   const step = Math.ceil((axis.end - axis.start) / 1000);
   Object.assign(byId("slider"), { min: axis.start, max: axis.end, step });
   byId("slider").oninput = (event) => moveTo(Number(event.target.value));
   byId("date").oninput = (event) => moveToDay(event.target.value);
   drawTicks(axis);
-  const current = contents.facts.filter((fact) => holds(fact, moment));
-  describeFact(current.findLast((fact) => fact.sentence) ?? current.at(-1) ?? contents.facts[0]);
+  const current = allFacts.filter((fact) => holds(fact, moment));
+  describeFact(current.findLast(isQuoted) ?? current.at(-1) ?? allFacts[0]);
 }

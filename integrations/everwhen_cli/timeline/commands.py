@@ -13,6 +13,8 @@ def store_flags(scope: str, options: StoreOptions) -> str:
     flags = [f"--scope={quoted(scope)}", f"--store={store}"]
     if options.chroma_url and set(options.chroma_url).isdisjoint("@?"):
         flags.append(f"--chroma-url={quoted(options.chroma_url)}")
+    if options.timezone:
+        flags.append(f"--timezone={quoted(options.timezone)}")
     if options.words_only:
         flags.append("--words-only")
     if options.extract != "auto":

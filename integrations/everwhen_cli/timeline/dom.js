@@ -2,6 +2,8 @@
 "use strict";
 
 const contents = JSON.parse(document.getElementById("contents").textContent);
+const records = new Map(contents.records.map((one) => [one.id, one]));
+const allFacts = contents.statements.filter((one) => "from" in one);
 const DAY = 86400000;
 const COLOURS = ["#5753dd", "#0b8278", "#c2510f", "#b5357f", "#2470c2", "#66790f"];
 
@@ -17,6 +19,10 @@ function html(tag, className, ...children) {
   element.className = className;
   element.append(...children.filter(Boolean));
   return element;
+}
+
+function button(label, onClick) {
+  return Object.assign(html("button", "plain", label), { onclick: onClick });
 }
 
 function svg(tag, attributes, ...children) {
@@ -35,7 +41,7 @@ function grouped(items, keyOf) {
   return groups;
 }
 
-const subjects = [...grouped(contents.facts, (fact) => fact.subject).keys()];
+const subjects = [...grouped(allFacts, (fact) => fact.subject).keys()];
 const subjectColours = new Map(subjects.map((one, n) => [one, COLOURS[n % COLOURS.length]]));
 
 function painted(element, subject) {

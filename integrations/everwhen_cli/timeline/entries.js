@@ -1,10 +1,6 @@
-// Entries that open to show the message behind them, and the commands that take them back.
+// Lists of entries, each of which opens to say more.
 
-const PAGE = 50;
-
-function button(label, onClick) {
-  return Object.assign(html("button", "plain", label), { onclick: onClick });
-}
+const PAGE = 50, FEW = 12, LONG_TEXT = 2000;
 
 // Its body is made when it is first opened, which keeps years of chat light.
 function entry(summary, makeBody) {
@@ -12,6 +8,7 @@ function entry(summary, makeBody) {
   details.ontoggle = () => {
     details.ontoggle = null;
     details.append(html("div", "body", ...makeBody()));
+    details.querySelector(".found")?.scrollIntoView({ block: "nearest" });
   };
   return details;
 }
@@ -33,69 +30,41 @@ function paged(items, makeElement, size = PAGE) {
   return list;
 }
 
-// `words` are ids, or were quoted for the shell when the page was written.
-function command(purpose, words) {
-  const code = html("code", "", `everwhen ${words} ${contents.flags}`);
-  const copy = button("Copy", async () => {
-    getSelection().selectAllChildren(code);
-    try {
-      await navigator.clipboard.writeText(code.textContent);
-      byId("status").textContent = copy.textContent = "Copied";
-    } catch {
-      byId("status").textContent = copy.textContent = "Selected";
-    }
-  });
-  copy.onblur = () => (byId("status").textContent = "", copy.textContent = "Copy");
-  copy.setAttribute("aria-label", `Copy the command: ${purpose}`);
-  return html("div", "command", html("p", "soft", purpose), code, copy);
-}
-
-function quotation(place, lead = "") {
-  if (place === null) return null;
-  const { id, at, author, text } = contents.messages[place];
-  const origin = html("p", "soft", lead, html("bdi", "", author), ` · ${at} · #${id}`);
-  return html("blockquote", "", Object.assign(html("p", "text", text), { dir: "auto" }), origin);
-}
-
-const forgetting = (id) => command("Erase the message, and all that came from it", `forget ${id}`);
-
-function factSpan(fact) {
-  const start = fact.from > contents.now ? "from" : "since";
-  const span = fact.to === null ? `${start} ${fact.since}` : `${fact.since} to ${fact.until}`;
-  return fact.pinned ? `${span}, pinned` : span;
-}
-
-function factBody(fact) {
-  const isStated = fact.id === fact.event;
-  return [
-    quotation(fact.message),
-    quotation(fact.saidAtEnd, "Said when it ended: "),
-    command("It was never true", `retract ${fact.id}`),
-    isStated ? command("Erase it", `forget ${fact.id}`) : forgetting(fact.event),
-  ];
+// Fill a card, and return how many items it has. With no words for `nothing`, an empty card is hidden.
+function fill(id, items, makeElement, nothing) {
+  const empty = html("p", "nothing", sought.length ? "Nothing matches." : nothing);
+  byId(id).hidden = !items.length && !nothing;
+  byId(id).querySelector("small").textContent = items.length || "";
+  byId(id).lastElementChild.replaceWith(items.length ? paged(items, makeElement, FEW) : empty);
+  return items.length;
 }
 
 function headline(label, value, aside) {
   return html(
     "p", "headline",
-    label && html("bdi", "label", label), " ", html("bdi", "value", value), html("span", "soft", aside),
+    html("span", "soft", aside), label && remembered("bdi", "label", label), " ", remembered("bdi", "value", value),
   );
 }
 
-function factEntry(fact, label = spaced(fact.predicate)) {
-  const source = fact.id === fact.event ? "Stated exactly" : fact.sentence && `“${fact.sentence}”`;
-  const isRepeat = fact.sentence.replace(/[. ]+$/, "") === fact.value;
-  const summary = [headline(label, fact.value, factSpan(fact)), !isRepeat && html("p", "soft", source)];
-  const made = entry(summary, () => factBody(fact));
-  made.classList.toggle("ended", fact.to !== null && fact.to <= contents.now);
-  return made;
+function tags(...labels) {
+  return labels.filter(Boolean).map((label) => html("span", "tag", label));
 }
 
-// A plan or a remark.
-function saidEntry({ text, event, message, when }) {
-  const said = message === null ? "" : `said ${contents.messages[message].at.slice(0, 10)}`;
-  return entry([headline(when, text, said)], () => [quotation(message), forgetting(event)]);
+// A long text is cut, unless a match lies beyond the cut.
+function isCut(text) {
+  return text.length > LONG_TEXT && !placesIn(text).some(([, end]) => end > LONG_TEXT);
 }
 
-const factText = (fact) =>
-  `${nameOf(fact.subject)} ${fact.predicate} ${spaced(fact.predicate)} ${fact.value} ${fact.sentence}`;
+function textOf(text, className = "text") {
+  return remembered("p", className, isCut(text) ? excerpt(text, LONG_TEXT) : text);
+}
+
+function originOf({ id, at, author, withheld }, lead = "") {
+  return html("p", "soft", lead, html("bdi", "", author), ` · ${at} · #${id} `, ...tags(withheld && "withheld"));
+}
+
+function quotation(id, lead = "") {
+  const record = records.get(id);
+  if (!record) return html("blockquote", "", html("p", "soft", `#${id}`));
+  return html("blockquote", "", textOf(record.text), originOf(record, lead));
+}

@@ -1,6 +1,7 @@
-// Lay out and draw the entities and the facts between them.
+// Draw the entities and the facts between them.
 
-const WIDTH = 560, HEIGHT = 480, MOST_NODES = 36, MOST_LABELLED_EDGES = 24, LABEL = 18;
+const MOST_NODES = 36, MOST_LARGE_LABELS = 24, LABEL = 18, LINE_HEIGHT = 1.4;
+const ruler = document.createElement("canvas").getContext("2d");
 
 // More than a few dozen nodes can't be read, so the best-connected ones are drawn.
 function bestConnected(facts) {
@@ -13,86 +14,64 @@ function bestConnected(facts) {
   return { chosen, total: ends.size };
 }
 
-// Stress majorisation: distances on the page follow distances in the graph. It has no
-// randomness, so one store always gives one picture.
-function layOut(entities, links) {
-  const size = entities.length, place = new Map(entities.map((entity, n) => [entity, n]));
-  const hops = entities.map((_, a) => entities.map((_, b) => (a === b ? 0 : Infinity)));
-  for (const link of links) {
-    const a = place.get(link.subject), b = place.get(link.object);
-    if (a !== b) hops[a][b] = hops[b][a] = 1;
-  }
-  for (let via = 0; via < size; via++)
-    for (const row of hops)
-      for (let b = 0; b < size; b++) row[b] = Math.min(row[b], row[via] + hops[via][b]);
-  const apart = Math.max(2, ...hops.flat().filter(Number.isFinite)) * 0.75 + 0.5;
-  const points = entities.map((_, n) => ({
-    x: Math.sqrt(n + 1) * Math.cos(n * 2.4),
-    y: Math.sqrt(n + 1) * Math.sin(n * 2.4),
-  }));
-  for (let round = 0; round < 300; round++) {
-    points.forEach((point, a) => {
-      let x = 0, y = 0, total = 0;
-      points.forEach((other, b) => {
-        if (a === b) return;
-        const wanted = Number.isFinite(hops[a][b]) ? hops[a][b] ** 0.8 : apart;
-        const actual = Math.hypot(point.x - other.x, point.y - other.y) || 1e-6;
-        const weight = 1 / wanted ** 2;
-        x += weight * (other.x + (wanted * (point.x - other.x)) / actual);
-        y += weight * (other.y + (wanted * (point.y - other.y)) / actual);
-        total += weight;
-      });
-      if (total) Object.assign(point, { x: x / total, y: y / total });
-    });
-  }
-  fit(points, "x", WIDTH, 64);
-  fit(points, "y", HEIGHT, 34);
-  return new Map(entities.map((entity, n) => [entity, points[n]]));
+// A short label and its size. It is measured apart from the page, where the graph may be hidden.
+function measured(name, fontSize) {
+  const letters = [...name];
+  const text = letters.length > LABEL ? `${letters.slice(0, LABEL - 1).join("")}…` : name;
+  ruler.font = `${fontSize}px ${getComputedStyle(document.body).fontFamily}`;
+  return { text, fontSize, width: ruler.measureText(text).width + 8, height: fontSize * LINE_HEIGHT };
 }
 
-function fit(points, axis, length, margin) {
-  const values = points.map((point) => point[axis]);
-  const low = Math.min(...values), high = Math.max(...values);
-  const scale = Math.min(170, (length - 2 * margin) / (high - low || 1));
-  for (const point of points) point[axis] = length / 2 + (point[axis] - (low + high) / 2) * scale;
+const labelAt = (x, y, { text, fontSize }) => svg("text", { x, y, "font-size": fontSize }, text);
+
+// The best-connected first, each as near as there is room to where the layout wants it.
+function placeNodes(wanted, facts, take) {
+  const fontSize = wanted.size > MOST_LARGE_LABELS ? 12 : 15, nodes = new Map();
+  for (const [entity, point] of wanted) {
+    const own = facts.filter((fact) => fact.subject === entity || fact.object === entity);
+    const r = Math.min(14, 4 + 2 * Math.sqrt(own.length + contents.entities[entity].mentions));
+    const label = measured(nameOf(entity), fontSize);
+    const box = take(around(point), { width: Math.max(label.width, 2 * r), height: label.height + 2 * r });
+    if (!box) continue;
+    const side = box.y < HEIGHT / 2 ? -1 : 1; // A label is on the side away from the middle.
+    nodes.set(entity, { own, r, label, x: box.x, y: box.y - (side * label.height) / 2, labelY: box.y + side * r });
+  }
+  return nodes;
 }
 
-function shortened(text) {
-  const letters = [...text];
-  return letters.length > LABEL ? `${letters.slice(0, LABEL - 1).join("")}…` : text;
+// Its label is left to the tooltip where there is no room for it.
+function drawEdge(same, from, to, take) {
+  const predicate = spaced(same[0].predicate), label = measured(predicate, 12);
+  const box = take(along(from, to), { width: label.width, height: label.height });
+  const line = svg("line", { x1: from.x, y1: from.y, x2: to.x, y2: to.y });
+  const edge = svg("g", { class: "edge" }, svg("title", {}, predicate), line, box ? labelAt(box.x, box.y, label) : "");
+  return painted(edge, same[0].subject);
+}
+
+function drawNode(entity, { own, r, label, x, y, labelY }, onPick) {
+  const node = svg(
+    "g",
+    { class: "node", tabindex: 0, role: "button" },
+    svg("title", {}, nameOf(entity)),
+    svg("circle", { cx: x, cy: y, r }),
+    labelAt(x, labelY, label),
+  );
+  node.onclick = () => onPick(entity);
+  node.onkeydown = (event) => event.key === "Enter" && onPick(entity);
+  return painted(node, subjectColours.has(entity) ? entity : own[0].subject);
 }
 
 // Returns each edge and node with the facts that light it.
 function drawGraph(facts, onPick) {
-  const { chosen, total } = bestConnected(facts);
-  const links = facts.filter((fact) => chosen.has(fact.subject) && chosen.has(fact.object));
-  const points = layOut([...chosen], links), lit = [];
-  for (const same of grouped(links, (f) => `${f.subject} ${f.object} ${f.predicate}`).values()) {
-    const { subject, object, predicate } = same[0];
-    const from = points.get(subject), to = points.get(object);
-    const line = svg("line", { x1: from.x, y1: from.y, x2: to.x, y2: to.y });
-    const middle = { x: 0.45 * from.x + 0.55 * to.x, y: 0.45 * from.y + 0.55 * to.y + 4 };
-    const label = svg("text", middle, shortened(spaced(predicate)));
-    lit.push([painted(svg("g", { class: "edge" }, line, label), subject), same]);
+  const { chosen, total } = bestConnected(facts), take = makeSheet(), lit = [];
+  const among = (entities) => facts.filter((fact) => entities.has(fact.subject) && entities.has(fact.object));
+  const nodes = placeNodes(layOut([...chosen], among(chosen)), facts, take);
+  for (const same of grouped(among(nodes), (fact) => `${fact.subject} ${fact.object} ${fact.predicate}`).values()) {
+    lit.push([drawEdge(same, nodes.get(same[0].subject), nodes.get(same[0].object), take), same]);
   }
-  byId("graph").classList.toggle("crowded", lit.length > MOST_LABELLED_EDGES);
-  for (const [entity, { x, y }] of points) {
-    const own = facts.filter((fact) => fact.subject === entity || fact.object === entity);
-    const r = Math.min(14, 4 + 2 * Math.sqrt(own.length + contents.entities[entity].mentions));
-    const labelY = y < HEIGHT / 2 ? y - r - 5 : y + r + 14;
-    const node = svg(
-      "g",
-      { class: "node", tabindex: 0, role: "button" },
-      svg("title", {}, nameOf(entity)),
-      svg("circle", { cx: x, cy: y, r }),
-      svg("text", { x, y: labelY }, shortened(nameOf(entity))),
-    );
-    node.onclick = () => onPick(entity);
-    node.onkeydown = (event) => event.key === "Enter" && onPick(entity);
-    lit.push([painted(node, subjectColours.has(entity) ? entity : own[0].subject), own]);
-  }
+  for (const [entity, node] of nodes) lit.push([drawNode(entity, node, onPick), node.own]);
   byId("graph").replaceChildren(...lit.map(([element]) => element));
   byId("graph-note").textContent =
-    chosen.size < total ? `${chosen.size} of ${total.toLocaleString("en")}; filter to see others` : "";
+    nodes.size < total ? `${nodes.size} of ${total.toLocaleString("en")}; filter to see others` : "";
   return lit;
 }

@@ -1,20 +1,26 @@
-// Tie the address and the search box to the three views.
+// Tie the address and the search box to the views.
 
-const VIEWS = { now: drawPerson, changes: drawChanges, conversations: drawConversations };
+const VIEWS = { now: drawPerson, changes: drawChanges, conversations: drawConversations, documents: drawDocuments };
+const documentCount = contents.documents.length + contents.items.length;
+const linkTo = (view) => document.querySelector(`nav [href="#${view}"]`);
 
 function draw() {
-  const words = byId("filter").value.toLowerCase().split(/\s+/).filter(Boolean);
-  const matches = (text) => words.every((word) => text.toLowerCase().includes(word));
+  seek(byId("filter").value);
   for (const [name, drawView] of Object.entries(VIEWS)) {
-    const count = drawView(matches).toLocaleString("en");
-    document.querySelector(`nav [href="#${name}"] small`).textContent = words.length ? count : "";
+    const count = drawView().toLocaleString("en");
+    linkTo(name).querySelector("small").textContent = sought.length ? count : "";
   }
+}
+
+function firstView() {
+  if (contents.statements.length || contents.withheld.length) return "now";
+  return documentCount && !contents.conversations.length ? "documents" : "conversations";
 }
 
 // The address ends in a view's name, or in a date for the changes.
 function followAddress() {
   const asked = location.hash.slice(1);
-  const view = Object.hasOwn(VIEWS, asked) ? asked : /^\d{4}-/.test(asked) ? "changes" : "now";
+  const view = Object.hasOwn(VIEWS, asked) ? asked : /^\d{4}-/.test(asked) ? "changes" : firstView();
   for (const link of document.querySelectorAll("nav a")) {
     link.ariaCurrent = link.hash === `#${view}` ? "page" : null;
     byId(`${link.hash.slice(1)}-view`).hidden = !link.ariaCurrent;
@@ -23,10 +29,12 @@ function followAddress() {
 }
 
 byId("scope").textContent = contents.scope;
-byId("as-of").textContent = `as of ${day(contents.now)}`;
+byId("as-of").textContent = `as of ${contents.today}`;
 byId("standing").textContent = contents.standing || "Nothing yet.";
-byId("erase").append(command("Erase all of this scope, after asking", "forget --all"));
-byId("empty").hidden = contents.facts.length + contents.messages.length > 0;
+byId("why").append(explaining());
+byId("erase").append(command("Erase all of this scope, after asking.", "forget --all"));
+linkTo("documents").hidden = !documentCount;
+byId("empty").hidden = records.size + contents.statements.length > 0;
 byId("main").hidden = byId("filter").hidden = byId("views").hidden = !byId("empty").hidden;
 byId("filter").oninput = draw;
 window.onhashchange = followAddress;

@@ -1,53 +1,79 @@
-// Draw what holds now: the profile, people, instructions and plans.
+// Draw what holds now: the profile, people, instructions, plans, notes and what is withheld.
 
 const FIRST = ["name", "lives_in", "works_at", "works_as", "allergic_to", "health", "diet"];
-// These relations are predicates as they stand. Any other has "_name" after it.
-const RELATIONS = new Set(`
-  accountant advisor boss boyfriend dad dentist doctor father fiance fiancee fiancé fiancée
-  girlfriend gp husband landlady landlord lawyer manager mom mother mum partner spouse
-  supervisor therapist vet wife
-`.trim().split(/\s+/));
-const OWN_NAME = /^(first|last|middle|company|business|user|nick)_name$/;
-const FEW = 12;
-
-const isOwn = (fact) => fact.subject === contents.person || nameOf(fact.subject) === "user";
-const isInstruction = (fact) => isOwn(fact) && fact.predicate === "instruction";
-const isRelation = ({ predicate, subject }) =>
-  isOwn({ subject }) && (RELATIONS.has(predicate) || (/_name$/.test(predicate) && !OWN_NAME.test(predicate)));
-const relationOf = (fact) => spaced(fact.predicate.replace(/_name$/, ""));
+const statementsById = new Map(contents.statements.map((one) => [one.id, one]));
 
 function inProfileOrder(facts) {
-  const place = (fact) => (FIRST.indexOf(fact.predicate) + 1 || FIRST.length + 1);
+  const place = (fact) => (fact.relation ? 0 : FIRST.indexOf(fact.predicate) + 1 || FIRST.length + 1);
   return facts.sort((a, b) => place(a) - place(b) || a.predicate.localeCompare(b.predicate) || b.from - a.from);
 }
 
+const labelOf = (fact) => fact.relation ?? spaced(fact.predicate);
+const labelWithSubject = (one) => (isFact(one) ? `${nameOf(one.subject)} ${labelOf(one)}` : "");
+
 function someone([entity, facts]) {
-  const entries = [...facts.filter(isRelation), ...inProfileOrder(facts.filter((fact) => !isRelation(fact)))];
-  const makeEntry = (fact) => factEntry(fact, isRelation(fact) ? relationOf(fact) : undefined);
-  return html("div", "group", html("h3", "", nameOf(entity)), paged(entries, makeEntry, FEW));
+  const entries = paged(inProfileOrder(facts), (fact) => statementEntry(fact, labelOf(fact)), FEW);
+  return html("div", "group", html("h3", "", remembered("bdi", "", nameOf(entity))), entries);
 }
 
-function fill(id, items, makeElement, nothing) {
-  const empty = html("p", "nothing", byId("filter").value.trim() ? "Nothing matches." : nothing);
-  byId(id).querySelector("small").textContent = items.length || "";
-  byId(id).lastElementChild.replaceWith(items.length ? paged(items, makeElement, FEW) : empty);
-  return items.length;
+function drawProfile() {
+  // Messages with and without a name may be from two people, so then each fact says whose it is.
+  const subjects = new Set(allFacts.filter((one) => one.section === "profile").map((one) => one.subject));
+  const label = subjects.size > 1 ? labelWithSubject : labelOf;
+  const facts = inProfileOrder(inSection("profile"));
+  return fill("profile", facts, (fact) => statementEntry(fact, label(fact)), "No facts about this person yet.");
+}
+
+function drawPeople() {
+  const people = [...grouped(inSection("people"), (fact) => (fact.relation ? fact.object : fact.subject))];
+  const isRelation = (facts) => facts.some((fact) => fact.relation);
+  people.sort(([, a], [, b]) => isRelation(b) - isRelation(a) || b.length - a.length);
+  return fill("people", people, someone, "Nobody else is known.");
+}
+
+function drawPlans() {
+  const plans = inSection("plans").sort((a, b) => (a.due ?? Infinity) - (b.due ?? Infinity) || 0);
+  const nothing = contents.readsPlans ? "Nothing is planned." : "Only the model reads plans: pass --extract model.";
+  return fill("plans", plans, (plan) => statementEntry(plan, plan.when), nothing);
+}
+
+function withheldEntry({ id, said, origin, unlessAsked, sources, statements }) {
+  const hidden = statements.map((one) => statementsById.get(one)).filter((one) => one && one.kind !== "request");
+  const summary = [
+    headline("", hidden[0]?.text ?? excerpt(records.get(sources[0]).text, OPENING), `asked ${said}`),
+    html("p", "soft", ...tags(
+      unlessAsked ? "only when they ask" : "in no answer",
+      origin === "application" ? "set by the application" : "asked in chat",
+      counted(sources.length, "source"),
+    )),
+  ];
+  const made = entry(summary, () => [
+    paged(sources, (one) => quotation(one), FEW),
+    choices({
+      "Release it": () => command("Let it be used again.", `release ${id}`),
+      "Erase it": () => command("Erase all that is withheld here, for good.", `forget --withheld=${id}`),
+    }),
+    paged(hidden, (one) => statementEntry(one), FEW),
+  ]);
+  made.classList.add("sentence");
+  return made;
+}
+
+function drawWithheld() {
+  const isFoundIn = ({ id, sources, statements }) =>
+    matches(sources.map((one) => records.get(one).text), [id, ...sources, ...statements]);
+  return fill("withheld", contents.withheld.filter(isFoundIn).reverse(), withheldEntry);
 }
 
 // Returns how many entries there are.
-function drawPerson(matches) {
-  const facts = contents.facts.filter((f) => (f.to ?? Infinity) > contents.now && matches(factText(f)));
-  const own = facts.filter((fact) => isOwn(fact) && !isInstruction(fact) && !isRelation(fact));
-  const others = facts.filter((fact) => !isOwn(fact) || isRelation(fact));
-  const people = [...grouped(others, (fact) => (isRelation(fact) ? fact.object : fact.subject))];
-  people.sort(([, a], [, b]) => b.some(isRelation) - a.some(isRelation) || b.length - a.length);
-  const said = (items) => items.filter((one) => matches(one.text));
-  const noPlans = contents.readsPlans ? "Nothing is planned." : "Only the model reads plans: pass --extract model.";
+function drawPerson() {
   return (
-    fill("profile", inProfileOrder(own), (fact) => factEntry(fact), "No facts about this person yet.") +
-    fill("remarks", said(contents.remarks), saidEntry, "Nothing else.") +
-    fill("instructions", facts.filter(isInstruction), (f) => factEntry(f, ""), "No standing instructions.") +
-    fill("plans", said(contents.plans), saidEntry, noPlans) +
-    fill("people", people, someone, "Nobody else is known.")
+    drawProfile() +
+    fill("remarks", inSection("remarks").reverse(), (one) => statementEntry(one), "Nothing else.") +
+    fill("notes", inSection("notes").reverse(), (one) => statementEntry(one, labelWithSubject(one))) +
+    fill("instructions", inSection("instructions"), (one) => statementEntry(one), "No standing instructions.") +
+    drawPlans() +
+    drawPeople() +
+    drawWithheld()
   );
 }

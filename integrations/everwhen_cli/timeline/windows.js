@@ -54,7 +54,7 @@ function drawWindows(facts, axis, onPick) {
   const lit = [], rows = document.createDocumentFragment();
   const barOf = (fact) => {
     const bar = html("button", fact.to === null ? "window open" : "window", fact.value);
-    bar.title = fact.value;
+    Object.assign(bar, { title: fact.value, dir: "auto" });
     bar.style.left = `${100 * axis.share(fact.from)}%`;
     bar.style.width = `${100 * (axis.share(fact.to ?? axis.end) - axis.share(fact.from))}%`;
     bar.onclick = () => onPick(fact);
@@ -62,10 +62,10 @@ function drawWindows(facts, axis, onPick) {
     return bar;
   };
   for (const [subject, own] of grouped(facts, (fact) => fact.subject)) {
-    const group = painted(html("div", "", html("h3", "subject", nameOf(subject))), subject);
+    const group = painted(html("div", "", html("h3", "subject", remembered("bdi", "", nameOf(subject)))), subject);
     for (const [predicate, values] of grouped(own, (fact) => fact.predicate)) {
       const lanes = lanesOf(values).map((lane) => html("div", "lane", ...lane.map(barOf)));
-      const label = html("div", "predicate", spaced(predicate));
+      const label = html("div", "predicate", remembered("bdi", "", spaced(predicate)));
       group.append(html("div", "row", label, html("div", "", ...lanes)));
     }
     rows.append(group);
