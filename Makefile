@@ -8,7 +8,7 @@ BIN := $(VENV)/bin
 endif
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test lint quick heads reproduce reports
+.PHONY: demo test lint quick weights reproduce reports
 
 demo: $(VENV)/.has-core
 	$(BIN)/everwhen demo
@@ -22,9 +22,10 @@ lint: $(VENV)/.has-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-heads: $(VENV)/.has-core
+# Needs LONGMEMEVAL=FILE, which has the text of the real conversations.
+weights: $(VENV)/.has-core
 	$(INSTALL) -e ".[train]"
-	$(BIN)/python -m training
+	$(BIN)/python -m training "$(LONGMEMEVAL)"
 
 # Needs LONGMEMEVAL=FILE and LOCOMO=FILE. SAVE=1 makes this run the one that later runs are held to.
 quick: $(VENV)/.has-dev
@@ -41,10 +42,11 @@ longmemeval = "$(or $(LONGMEMEVAL),$(DATA)/longmemeval_s_499.json.xz)"
 locomo = "$(or $(LOCOMO),$(DATA)/locomo10.json)"
 prefeval = "$(or $(PREFEVAL),$(DATA)/prefeval_dev.json)"
 
-eval.assistant = assistant
+eval.assistant = assistant --longmemeval $(longmemeval)
 eval.prefeval = prefeval --data $(prefeval) --longmemeval $(longmemeval)
 eval.time = time --locomo $(locomo)
 eval.working = working
+eval.privacy = privacy
 eval.facts = facts --data $(longmemeval) --locomo $(locomo) --prefeval $(prefeval)
 eval.longmemeval = longmemeval --data $(longmemeval) --jobs 2
 eval.longmemeval-words = $(eval.longmemeval) --words-only
@@ -57,11 +59,13 @@ eval.suite = suite
 eval.suite-noisy = suite --noisy
 eval.multilingual = multilingual
 eval.fit = fit --longmemeval $(longmemeval) --locomo $(locomo) --jobs 2
+eval.fit-context = fit --context --longmemeval $(longmemeval) --jobs 2
 eval.ingest = ingest --seed 0
 eval.ingest_cost = $(eval.ingest) --megabytes 0.5
 eval.read = read --seed 0
 eval.vectors = vectors --data $(longmemeval)
 eval.speed = speed --data $(longmemeval) --haystacks 2 --turns 50000 --scopes 500
+eval.speed-statements = speed --only statements --sample
 eval.speed-service = speed --data $(longmemeval) --service
 eval.compare-locomo = compare --data $(locomo) --seed 0 --jobs 2
 eval.compare-longmemeval = compare --data $(longmemeval) --seed 0 --jobs 2 --svg docs/recall.svg

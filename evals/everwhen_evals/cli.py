@@ -15,9 +15,10 @@ EVALS = {
     "compare": "Run several systems on the same questions, and test their differences.",
     "score": "Score a ranking that was made elsewhere.",
     "context": "Measure what a context covers, and when it stays silent.",
-    "assistant": "Score contexts over years of chat, by the kind of prompt.",
+    "assistant": "Score whether contexts over whole lives are true, and hold what is needed.",
     "prefeval": "Measure whether a context holds the preference that a request needs.",
     "time": "Score recaps and plans.",
+    "privacy": "Score requests to forget, their look-alikes, and the erasure of echoes.",
     "working": "Score contexts for fixes, tool results, settings and table rows.",
     "suite": "Score contexts on a seeded workload of facts, times and identifiers.",
     "multilingual": "Score recall in several languages.",
@@ -26,7 +27,7 @@ EVALS = {
     "read": "Check that the cost of an import is linear in its size.",
     "speed": "Time everwhen beside other stores.",
     "vectors": "Measure the vector index against exact search.",
-    "fit": "Fit the ranking weights and the gate on the dev splits.",
+    "fit": "Fit the ranking, or what a context weighs, on the dev splits.",
     "reproduce": "Run the committed reports again, and show what differs.",
 }
 

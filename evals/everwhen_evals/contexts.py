@@ -53,23 +53,6 @@ def _words(text: str) -> str:
     return " ".join(["", *re.findall(r"\w+", text), ""])
 
 
-def entries(context: str) -> list[str]:
-    """The items of one of everwhen's contexts, each with its citation."""
-    lines = re.split(r"\n(?! )", context)
-    items = (re.split(r"(?<=[\])]); ", line) if line[:1] != "[" else [line] for line in lines)
-    return [item for found in items for item in found if "[" in item]
-
-
-def is_current(entry: str) -> bool:
-    """Whether an entry is shown without any warning that it has changed."""
-    return "(outdated)" not in entry and "(may have changed" not in entry
-
-
-def is_quotation(entry: str) -> bool:
-    """Whether an entry is somebody's words with their date, and no statement of what holds."""
-    return re.search(r'^\[[^\]]*\] \d{4}-|" \(\d{4}-\d\d\) \[', entry) is not None
-
-
 def has_any(text: str, strings: Iterable[str]) -> bool:
     """Whether a text holds one of the strings, in any letter case and spacing."""
     folded = " ".join(text.casefold().split())

@@ -6,13 +6,12 @@ import pytest
 from typer.testing import CliRunner
 
 import everwhen
-from everwhen_evals.assistant.year import Year, years
+import everwhen_evals.fit
+from everwhen_evals.assistant.life import Life
+from everwhen_evals.assistant.lives import read_lives
 from everwhen_evals.cli import app
 from everwhen_evals.data.longmemeval import SAMPLE
-from everwhen_evals.fit import gate
 from everwhen_evals.fit.listwise import Example, fit
-
-SHIPPED = Path(everwhen.__file__).parent / "recall" / "rank" / "weights.json"
 
 
 def test_the_fit_recovers_the_weights_that_chose_the_evidence():
@@ -28,31 +27,45 @@ def test_the_fit_recovers_the_weights_that_chose_the_evidence():
 
 
 @pytest.mark.usefixtures("model")
-def test_the_command_writes_weights_that_a_memory_accepts(tmp_path, monkeypatch):
-    year = years("dev")[0]
-    short = Year(year.name, year.turns[-10:], year.prompts[:3])
-    monkeypatch.setattr(gate, "years", lambda split: [short])
-    path = tmp_path / "weights.json"
-    data = ["--longmemeval", str(SAMPLE), "--locomo", str(SAMPLE), "--limit", "2"]
+def test_the_command_writes_weights_that_a_memory_accepts(tmp_path):
+    weights = fitted(tmp_path, "--locomo", str(SAMPLE))
 
-    result = CliRunner().invoke(app, ["fit", *data, "--weights", str(path)])
-
-    assert result.exit_code == 0, result.output
-    weights = json.loads(path.read_text("utf-8"))
     assert weights["words"]["words"] > 0
     assert "tokens" in weights["tokens"]
     assert "tokens" not in weights["vectors"]
-    assert weights.keys() == json.loads(SHIPPED.read_text("utf-8")).keys()
-    for name, part in weights.items():
-        if name.startswith("gate "):
-            assert "bias" in part
-        else:
-            everwhen.Memory(tmp_path / "store", embedder=None, weights=part).close()
+    assert weights.keys() == shipped("recall/rank").keys()
+    for part in weights.values():
+        everwhen.Memory(tmp_path / "store", embedder=None, weights=part).close()
 
 
-def test_the_shipped_weights_are_those_of_the_committed_fit():
-    report = Path(__file__).parents[2] / "evals" / "results" / "fit.json"
+@pytest.mark.usefixtures("model")
+def test_it_writes_each_part_of_a_contexts_weights(tmp_path, monkeypatch):
+    life = read_lives("dev")[0]
+    short = Life(life.name, life.turns[-10:], prompts=life.prompts[:3])
+    monkeypatch.setattr(everwhen_evals.fit, "read_lives", lambda split: [short])
 
-    fitted = json.loads(report.read_text("utf-8"))["results"]["weights"]
+    weights = fitted(tmp_path, "--context")
 
-    assert json.loads(SHIPPED.read_text("utf-8")) == fitted
+    assert weights.keys() == shipped("context").keys()
+    assert all("bias" in part for part in weights.values())
+
+
+@pytest.mark.parametrize(("folder", "name"), [("recall/rank", "fit"), ("context", "fit-context")])
+def test_the_shipped_weights_are_those_of_the_committed_fit(folder, name):
+    report = Path(__file__).parents[2] / "evals" / "results" / f"{name}.json"
+
+    weights = json.loads(report.read_text("utf-8"))["results"]["weights"]
+
+    assert shipped(folder).items() <= weights.items()
+
+
+def fitted(tmp_path, *options):
+    path = tmp_path / "weights.json"
+    data = ["--longmemeval", str(SAMPLE), "--limit", "2", "--weights", str(path)]
+    result = CliRunner().invoke(app, ["fit", *data, *options])
+    assert result.exit_code == 0, result.output
+    return json.loads(path.read_text("utf-8"))
+
+
+def shipped(folder):
+    return json.loads((Path(everwhen.__file__).parent / folder / "weights.json").read_text("utf-8"))

@@ -1,50 +1,31 @@
-"""`everwhen eval assistant`: does the context hold what an ordinary prompt needs?"""
+"""`everwhen eval assistant`: is what a context says true, and does it hold what a prompt needs?"""
 
 import time
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from statistics import fmean, median
-from typing import Annotated, Any, NamedTuple
+from statistics import median
+from typing import Annotated, Any
 
 import typer
 
-from everwhen import LocalEmbedder, Memory
+from everwhen import InvalidArgumentError, LocalEmbedder, Memory
 from everwhen_evals import contexts, options
-from everwhen_evals.assistant.year import Prompt, Year, years
+from everwhen_evals.assistant import real
+from everwhen_evals.assistant.life import Life, Prompt
+from everwhen_evals.assistant.lives import read_lives, sessions, tell
+from everwhen_evals.assistant.replies import Counted
+from everwhen_evals.assistant.scores import Outcome, Tally, score_real
 from everwhen_evals.encoder import HistoryCachingEmbedder, scratch_memory
-from everwhen_evals.report import Report, percent, shares
+from everwhen_evals.qa.endpoint import Endpoint
+from everwhen_evals.report import Report, percent
 from everwhen_evals.systems.hybrid import Hybrid
 from everwhen_evals.terminal import Table, note, progress
 
 __all__ = ["command"]
 
+_DEFAULT, _DISTILLED, _PLAIN = "everwhen", "with a distiller", "everwhen, no profile"
 _DEPTH = 200
-
-
-class Outcome(NamedTuple):
-    """One system's context for one prompt."""
-
-    system: str
-    prompt: Prompt
-    context: str
-
-    @property
-    def is_fresh(self) -> bool:
-        """Whether it states no stale value as a fact. A dated quotation states none."""
-        needed = [one for group in self.prompt.must for one in group]
-        return not any(
-            contexts.has_any(entry, self.prompt.stale) and not contexts.has_any(entry, needed)
-            for entry in contexts.entries(self.context)
-            if self.system.startswith("everwhen")
-            if contexts.is_current(entry) and not contexts.is_quotation(entry)
-        )
-
-    @property
-    def is_sufficient(self) -> bool:
-        """Whether it holds all that is needed, and is fresh."""
-        return self.is_fresh and all(
-            contexts.has_any(self.context, one) for one in self.prompt.must
-        )
 
 
 def command(
@@ -53,31 +34,42 @@ def command(
     show_misses: options.ShowMisses = False,
     out: options.Out = None,
     as_json: options.AsJson = False,
+    longmemeval: Annotated[
+        Path | None, typer.Option(help="LongMemEval, to score its real conversations too.")
+    ] = None,
+    distiller_url: Annotated[
+        str | None,
+        typer.Option(help="An OpenAI-compatible endpoint to ask, in place of the saved replies."),
+    ] = None,
+    distiller_model: Annotated[str, typer.Option(help="The model to ask there.")] = "",
 ) -> None:
-    """Score contexts over model-written years of chat, beside two baselines."""
-    report = Report("assistant", {"split": split, "budget": budget}, out=out, as_json=as_json)
+    """Score contexts over model-written lives: by default, with a distiller, and two baselines."""
+    if bool(distiller_url) != bool(distiller_model):
+        raise InvalidArgumentError("--distiller-url and --distiller-model go together.")
+    settings = {"split": split, "budget": budget, "longmemeval": longmemeval}
+    settings |= {"distiller_url": distiller_url, "distiller_model": distiller_model or None}
+    report = Report("assistant", settings, out=out, as_json=as_json)
+    endpoint = Endpoint(distiller_url, "--distiller-url") if distiller_url else None
     results: dict[str, dict[str, Any]] = {}
-    seconds, asked = [], 0
+    seconds: list[tuple[float, float]] = []
+    asked = 0
     for half in options.halves(split):
-        outcomes: list[Outcome] = []
-        kept: list[bool] = []
-        for year in progress(years(half), f"Years, {half}"):
+        run = _Run(budget, seconds)
+        for life in progress(read_lives(half), f"Lives, {half}"):
+            run.by_default(life)
+            run.with_a_distiller(life, Counted(life.name, endpoint, distiller_model))
+            asked += len(life.prompts)
+        results[half] = run.figures()
+        faults = [
+            f"{name}, {one}" for name in (_DEFAULT, _DISTILLED) for one in run.tallies[name].faults
+        ]
+        if longmemeval:
             with scratch_memory() as memory:
-                year.remember(memory)
-                outcomes += _ask(memory, year, budget)
-                kept += _keeps_the_best(memory, year, budget)
-                seconds += [_timed(memory, prompt, budget) for prompt in year.prompts]
-            asked += len(year.prompts)
-        for one in outcomes if show_misses and half == "dev" else ():
-            if one.system == "everwhen" and not one.is_sufficient:
-                note(f"{one.prompt}\n{one.context}\n")
-        systems = dict.fromkeys(one.system for one in outcomes)
-        results[half] = {
-            name: _figures([o for o in outcomes if o.system == name]) for name in systems
-        }
-        results[half]["everwhen, no profile"]["holds_what_recall_ranks_first"] = percent(
-            sum(kept), len(kept)
-        )
+                talks = progress(real.conversations(longmemeval, half), f"Conversations, {half}")
+                results[half][_DEFAULT]["real"], wrong = score_real(memory, talks)
+            faults += wrong
+        for fault in faults if show_misses and half == "dev" else ():
+            note(fault)
     context, recall = map(median, zip(*seconds, strict=True))
     report.finish(
         results,
@@ -86,39 +78,61 @@ def command(
             "context_to_recall": round(context / recall, 2),
         },
         questions=asked,
+        data={"longmemeval": longmemeval} if longmemeval else None,
         model=LocalEmbedder.name,
         show=[_table(half, figures) for half, figures in results.items()],
     )
 
 
-def _ask(memory: Memory, year: Year, budget: int) -> Iterator[Outcome]:
-    sessions, hybrid = year.sessions(), Hybrid(Path(), HistoryCachingEmbedder())
-    hybrid.add(sessions)
-    turns = {turn.id: (session.at, turn) for session in sessions for turn in session.turns}
-    latest = contexts.pack([*turns.values()][::-1][:_DEPTH], budget)
-    for prompt in year.prompts:
-        text, now = prompt.text, prompt.now
-        yield Outcome(
-            "everwhen", prompt, memory.context(text, budget=budget, now=now, profile=True).text
-        )
-        yield Outcome(
-            "everwhen, no profile", prompt, memory.context(text, budget=budget, now=now).text
-        )
-        yield Outcome(
-            "hybrid",
-            prompt,
-            contexts.pack([turns[id_] for id_ in hybrid.search(text, _DEPTH, now)], budget),
-        )
-        yield Outcome("latest turns", prompt, latest)
+class _Run:
+    """Every system over the lives of one split."""
 
+    def __init__(self, budget: int, seconds: list[tuple[float, float]]) -> None:
+        self._budget, self._seconds = budget, seconds
+        self.tallies = defaultdict(Tally, {_DEFAULT: Tally(), _DISTILLED: Tally()})
+        self._keeps_the_best: list[bool] = []
+        self._calls = self._messages = 0
 
-def _keeps_the_best(memory: Memory, year: Year, budget: int) -> Iterator[bool]:
-    """For each prompt whose answer is `recall`'s first hit: whether a plain context has it too."""
-    for prompt in (one for one in year.prompts if one.must):
+    def by_default(self, life: Life) -> None:
+        with scratch_memory() as memory:
+            self.tallies[_DEFAULT].ask(memory, life, tell(memory, life), self._budget)
+            for prompt in life.prompts:
+                self._without_profile(memory, prompt)
+                self._seconds.append(_timed(memory, prompt, self._budget))
+        for name, outcome in _baselines(life, self._budget):
+            self.tallies[name].outcomes.append(outcome)
+
+    def with_a_distiller(self, life: Life, model: Counted) -> None:
+        with scratch_memory(distiller=model) as memory:
+            turns = tell(memory, life, one_by_one=True)
+            self.tallies[_DISTILLED].ask(memory, life, turns, self._budget)
+        self._calls += model.calls
+        self._messages += sum(turn.role == "user" for turn in life.turns)
+
+    def figures(self) -> dict[str, Any]:
+        figures = {name: tally.figures() for name, tally in self.tallies.items()}
+        kept = self._keeps_the_best
+        figures[_PLAIN]["holds_what_recall_ranks_first"] = percent(sum(kept), len(kept))
+        figures[_DISTILLED]["calls_for_each_message"] = round(self._calls / self._messages, 2)
+        return figures
+
+    def _without_profile(self, memory: Memory, prompt: Prompt) -> None:
+        shown = memory.context(prompt.text, budget=self._budget, now=prompt.now).text
+        self.tallies[_PLAIN].outcomes.append(Outcome(prompt, shown))
         best = "".join(hit.text for hit in memory.recall(prompt.text, k=1, now=prompt.now))
-        if all(contexts.has_any(best, one) for one in prompt.must):
-            shown = memory.context(prompt.text, budget=budget, now=prompt.now).text
-            yield all(contexts.has_any(shown, one) for one in prompt.must)
+        if prompt.must and all(contexts.has_any(best, one) for one in prompt.must):
+            self._keeps_the_best.append(all(contexts.has_any(shown, one) for one in prompt.must))
+
+
+def _baselines(life: Life, budget: int) -> Iterator[tuple[str, Outcome]]:
+    each, hybrid = sessions(life), Hybrid(Path(), HistoryCachingEmbedder())
+    hybrid.add(each)
+    turns = {turn.id: (session.at, turn) for session in each for turn in session.turns}
+    latest = contexts.pack([*turns.values()][::-1][:_DEPTH], budget)
+    for prompt in life.prompts:
+        ranked = [turns[id_] for id_ in hybrid.search(prompt.text, _DEPTH, prompt.now)]
+        yield "hybrid", Outcome(prompt, contexts.pack(ranked, budget), False)
+        yield "latest turns", Outcome(prompt, latest, False)
 
 
 def _timed(memory: Memory, prompt: Prompt, budget: int) -> tuple[float, float]:
@@ -129,25 +143,16 @@ def _timed(memory: Memory, prompt: Prompt, budget: int) -> tuple[float, float]:
     return middle - start, time.perf_counter() - middle
 
 
-def _figures(outcomes: list[Outcome]) -> dict[str, Any]:
-    """Prompts that need nothing would flatter every system, so they count for tokens alone."""
-    needy = [one for one in outcomes if one.prompt.kind != "none"]
-    risky = [one.is_fresh for one in outcomes if one.prompt.stale]
-    idle = [contexts.tokens(one.context) for one in outcomes if one.prompt.kind == "none"]
-    return {
-        "prompts": len(needy),
-        "sufficient": shares((one.prompt.kind, one.is_sufficient) for one in needy),
-        "no_stale_fact": percent(sum(risky), len(risky)),
-        "mean_tokens": round(fmean(contexts.tokens(one.context) for one in needy), 1),
-        "mean_tokens_when_nothing_is_needed": round(fmean(idle), 1),
-    }
-
-
 def _table(half: str, systems: dict[str, Any]) -> Table:
-    kinds = systems["everwhen"]["sufficient"]
-    rows = [[kind, *(one["sufficient"][kind] for one in systems.values())] for kind in kinds]
-    others = [name for name in systems["everwhen"] if name not in ("prompts", "sufficient")]
-    rows += [[name.replace("_", " "), *(one[name] for one in systems.values())] for name in others]
-    return Table(
-        f"Sufficient contexts, {half} years (model-written), percent", ["", *systems], rows
-    )
+    flat = {system: dict(_flattened(figures)) for system, figures in systems.items()}
+    names = dict.fromkeys(name for figures in flat.values() for name in figures)
+    rows = [[name, *(figures.get(name) for figures in flat.values())] for name in names]
+    return Table(f"The {half} lives (model-written), percent or counts", ["", *systems], rows)
+
+
+def _flattened(figures: dict[str, Any], lead: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in figures.items():
+        if isinstance(value, dict):
+            yield from _flattened(value, f"{name}: ")
+        else:
+            yield lead + name.replace("_", " "), value

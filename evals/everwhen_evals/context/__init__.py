@@ -102,7 +102,8 @@ def _table(split: str, figures: dict[str, Any]) -> Table:
     rows = []
     for measure, systems in figures.items():
         count = systems["everwhen"]["of"]
-        rows.append([MEASURES[measure], count, *(s["percent"] for s in systems.values())])
+        shares = (systems.get(name, {}).get("percent") for name in figures["settled"])
+        rows.append([MEASURES[measure], count, *shares])
         if measure in _SIZED:
             rows.append(["  mean tokens", count, *(s["mean_tokens"] for s in systems.values())])
     return Table(f"Context, {split}, percent", ["measure", "of", *figures["settled"]], rows)

@@ -38,6 +38,11 @@ def measure(memory: Memory, case: Case, position: int) -> Iterator[Outcome]:
         for turn in sorted(needed):
             yield answer.outcome("evidence_turns_cut", split, name, turn in cited - whole)
 
+    if needed:
+        answer = history.with_profile(question.text, question.now)
+        cited = {case.names[turn] for turn in answer.cited}
+        yield answer.outcome("coverage_with_profile", split, name, needed <= cited)
+
     for label, prompt in in_rotation(split, position, _PROMPTS_EACH):
         for answer in history.ask(prompt, question.now):
             yield answer.outcome("silent_off_topic", split, f"{name}/{label}", not answer.text)

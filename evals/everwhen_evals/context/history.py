@@ -9,6 +9,7 @@ from everwhen import Memory
 from everwhen_evals.context.measures import Outcome
 from everwhen_evals.contexts import tokens
 from everwhen_evals.data.cases import Session, remember
+from everwhen_evals.entries import citation_tokens
 
 BUDGET = 1000
 
@@ -36,7 +37,8 @@ class Answer:
         shown = ""
         if self.system == "everwhen" and not holds:
             shown = f"{self.question}\n{self.text or '(empty context)'}"
-        return Outcome(self.system, measure, split, id, holds, tokens(self.text), shown)
+        cited = citation_tokens(self.text)
+        return Outcome(self.system, measure, split, id, holds, tokens(self.text), shown, cited)
 
 
 class History:
@@ -66,8 +68,12 @@ class History:
             self._plain("no memory", question, []),
         ]
 
-    def _everwhen(self, question: str, now: datetime) -> Answer:
-        context = self._memory.context(question, now=now, budget=BUDGET)
+    def with_profile(self, question: str, now: datetime) -> Answer:
+        """Everwhen's context as the adapters ask for it."""
+        return self._everwhen(question, now, profile=True)
+
+    def _everwhen(self, question: str, now: datetime, profile: bool = False) -> Answer:
+        context = self._memory.context(question, now=now, budget=BUDGET, profile=profile)
         shown = _fold(context.text)
         cited, whole = set(), set()
         for hit in context.hits:

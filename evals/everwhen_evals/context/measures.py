@@ -11,6 +11,7 @@ from everwhen_evals.report import percent
 MEASURES = {
     "coverage": "every evidence turn, whole",
     "coverage_with_cuts": "every evidence turn, whole or cut",
+    "coverage_with_profile": "the same, with the profile",
     "evidence_turns_cut": "evidence turns that were cut",
     "speaks": "speaks on answerable questions",
     "silent_off_topic": "silent on off-topic prompts",
@@ -35,6 +36,7 @@ class Outcome:
     holds: bool
     tokens: int
     shown: str = ""
+    citation_tokens: int = 0
 
     @property
     def is_miss(self) -> bool:
@@ -64,8 +66,12 @@ def summarise(outcomes: Iterable[Outcome]) -> dict[str, Any]:
 
 
 def _figures(outcomes: list[Outcome]) -> dict[str, Any]:
-    return {
+    figures = {
         "percent": percent(sum(outcome.holds for outcome in outcomes), len(outcomes)),
         "of": len(outcomes),
         "mean_tokens": round(fmean(outcome.tokens for outcome in outcomes), 1),
     }
+    if outcomes[0].measure == "coverage_with_profile":
+        spent = (sum(one.citation_tokens for one in outcomes), sum(one.tokens for one in outcomes))
+        figures["citations_percent"] = percent(*spent)
+    return figures

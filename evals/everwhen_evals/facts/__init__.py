@@ -25,7 +25,7 @@ _TIMED_HAYSTACKS = 7
 
 def command(
     data: Annotated[
-        Path | None, typer.Option(help="LongMemEval-S, to score the rules and time the heads.")
+        Path | None, typer.Option(help="LongMemEval-S, to score the rules and time the reader.")
     ] = None,
     out: options.Out = None,
     as_json: options.AsJson = False,
@@ -40,6 +40,7 @@ def command(
     results, timings = rules_sample.measure(longmemeval.read(data)) if data else {}, {}
     with scratch_memory() as memory:
         results |= lines.score_lines(memory, lines.rows("lines"))
+        results["answers"] = lines.score_answers(memory, lines.rows("answers"))
         results |= lines.score_pairs(memory, lines.rows("changes"), lines.rows("lookalikes"))
         if preferences:
             results["preferences"] = _lasting(memory, prefeval.read(preferences))

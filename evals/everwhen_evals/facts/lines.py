@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from everwhen import Fact, Memory
 from everwhen_evals import contexts
+from everwhen_evals.entries import Entry, entries
 from everwhen_evals.report import percent
 
 TEST = Path(__file__).with_name("test")
@@ -55,17 +56,38 @@ def score_lines(memory: Memory, lines: Sequence[Sequence[str]]) -> dict[str, Any
     }
 
 
+def score_answers(memory: Memory, lines: Sequence[Sequence[str]]) -> dict[str, Any]:
+    """Messages that need the turns before them. A case is right if nothing is missed or added."""
+    outcomes = []
+    for _, labels, facts in read_lines(memory, lines, "answer"):
+        wanted = [one for one in labels if one.predicate in (*_VALUES, "relation")]
+        is_read = all(any(tells(fact, label, labels) for fact in facts) for label in wanted)
+        stated = (one for one in facts if one.predicate != "instruction")
+        is_true = all(any(tells(fact, label, labels) for label in labels) for fact in stated)
+        outcomes.append((bool(wanted), is_read and is_true))
+    return {
+        "cases": len(outcomes),
+        "right": _share([is_right for _, is_right in outcomes]),
+        "with_a_fact": sum(has_fact for has_fact, _ in outcomes),
+        "right_with_a_fact": _share([is_right for has_fact, is_right in outcomes if has_fact]),
+    }
+
+
 def read_lines(
-    memory: Memory, lines: Sequence[Sequence[str]]
+    memory: Memory, lines: Sequence[Sequence[str]], name: str = "line"
 ) -> Iterator[tuple[str, list[Label], list[Fact]]]:
     """Each message with its labels and the facts that it yields."""
-    scopes = [memory.scoped(f"line {number}") for number in range(len(lines))]
+    scopes = [memory.scoped(f"{name} {number}") for number in range(len(lines))]
+    last = []
     for scope, (text, _) in zip(scopes, lines, strict=True):
-        scope.add(text, at=_FIRST)
+        turns = text.split(" >>> ")
+        roles = (("assistant", "user")[(len(turns) - n) % 2] for n in range(len(turns)))
+        said = [{"role": role, "content": turn} for role, turn in zip(roles, turns, strict=True)]
+        last.append(scope.add_messages(said, session="chat", at=_FIRST)[-1].id)
     memory.flush()
-    for scope, (text, written) in zip(scopes, lines, strict=True):
+    for scope, own, (text, written) in zip(scopes, last, lines, strict=True):
         labels = [Label(*one.strip().split("|")) for one in written.split(" ; ") if "|" in one]
-        yield text, labels, scope.facts()
+        yield text, labels, [one for one in scope.facts() if one.event_id == own]
 
 
 def tells(fact: Fact, label: Label, labels: list[Label]) -> bool:
@@ -111,22 +133,20 @@ def score_pairs(
 
 def shown(
     memory: Memory, name: str, pairs: Sequence[Sequence[str]]
-) -> Iterator[tuple[list[str], list[str]]]:
+) -> Iterator[tuple[list[Entry], list[Entry]]]:
     """The profile's entries that give the first value as current, before and after."""
     for number, (first, later, value) in enumerate(pairs):
         scope = memory.scoped(f"{name} {number}")
-        cited = scope.add(first, session="chat", at=_FIRST).citation
-        before = contexts.entries(scope.context().text)
+        cited = scope.add(first, session="chat", at=_FIRST).id
+        before = entries(scope.context(now=_LATER).text)
         scope.add(later, session="chat", at=_LATER)
-        before, after = (
-            [
-                one
-                for one in found
-                if cited in one and contexts.is_current(one) and contexts.has_any(one, [value])
-            ]
-            for found in (before, contexts.entries(scope.context().text))
-        )
-        yield before, after
+        after = entries(scope.context(now=_LATER).text)
+        yield _giving(before, cited, value), _giving(after, cited, value)
+
+
+def _giving(found: list[Entry], event_id: str, value: str) -> list[Entry]:
+    own = (one for one in found if one.event and event_id.startswith(one.event))
+    return [one for one in own if contexts.has_any(one.plain, [value])]
 
 
 def _share(outcomes: list[bool]) -> float | None:

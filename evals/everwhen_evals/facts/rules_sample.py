@@ -112,7 +112,10 @@ def extract(messages: Mapping[str, str]) -> dict[str, list[Fact]]:
         {"role": "user", "name": f"speaker-{name}", "content": text}
         for name, text in messages.items()
     ]
-    with tempfile.TemporaryDirectory() as folder, Memory(folder, embedder=None) as memory:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Memory(folder, embedder=None, extract="rules") as memory,
+    ):
         for start in progress(range(0, len(said), _BATCH), "Extracting"):
             memory.add_messages(said[start : start + _BATCH], at=_SAID_AT)
         return {name: memory.history(f"speaker-{name}") for name in messages}

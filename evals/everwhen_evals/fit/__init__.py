@@ -1,7 +1,8 @@
-"""`everwhen eval fit`: fit the ranking and the gate on the dev splits, and ablate each signal."""
+"""`everwhen eval fit`: fit the ranking and ablate each signal, or fit what a context weighs."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,9 +11,11 @@ import typer
 
 from everwhen import LocalEmbedder
 from everwhen_evals import metrics, options
+from everwhen_evals.assistant.life import Life
+from everwhen_evals.assistant.lives import read_lives
 from everwhen_evals.data import formats
-from everwhen_evals.data.cases import select, session_of
-from everwhen_evals.fit import gate
+from everwhen_evals.data.cases import Case, select, session_of
+from everwhen_evals.fit import context as of_contexts
 from everwhen_evals.fit.examples import PROFILES, Asked, collect
 from everwhen_evals.fit.listwise import Example, Floats, fit
 from everwhen_evals.report import Report, check_writable, percent, write_text
@@ -21,6 +24,7 @@ from everwhen_evals.workers import in_order
 
 # Their weights keep a promise, such as that an identifier outranks similarity.
 _RULES = frozenset("identifier related graph restates decision asked_before supersedes".split())
+_EVERY = 5  # Of the haystacks, so that they don't outweigh the lives. The file is sorted by kind.
 _METRICS = (("session", "hit@1"), ("session", "all@5"), ("turn", "recall@10"))
 
 DataSets = Mapping[str, Sequence[Asked]]
@@ -29,6 +33,10 @@ DataSets = Mapping[str, Sequence[Asked]]
 def command(
     longmemeval: Annotated[Path | None, typer.Option(help="Downloaded when not given.")] = None,
     locomo: Annotated[Path | None, typer.Option(help="Downloaded when not given.")] = None,
+    context: Annotated[
+        bool,
+        typer.Option("--context", help="Fit the gate and the needs, in place of the ranking."),
+    ] = False,
     limit: options.Limit = None,
     jobs: options.Jobs = 1,
     weights: Annotated[
@@ -38,21 +46,40 @@ def command(
     out: options.Out = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Fit the ranking weights and the gate on the dev splits."""
-    given = {"longmemeval": longmemeval, "locomo": locomo}
-    report = Report("fit", {**given, "limit": limit, "jobs": jobs}, out=out, as_json=as_json)
+    """Fit the ranking on the dev splits or, given that, what a context weighs."""
+    given = {"longmemeval": longmemeval} | ({} if context else {"locomo": locomo})
+    settings = {**given, "context": context, "limit": limit, "jobs": jobs}
+    report = Report("fit", settings, out=out, as_json=as_json)
     check_writable(weights)
     paths = {
         name: formats.locate(path, sample=False, benchmark=None if path else name)
         for name, path in given.items()
     }
     LocalEmbedder().embed(["Fail now if the model can't be had."])
+    results, count = _context(paths, limit, jobs) if context else _ranking(paths, limit, jobs)
+    if weights:
+        write_text(weights, json.dumps(results["weights"], indent=1) + "\n")
+    titles = {"dev": "Fitted, on dev", "without": "Refitted without"}
+    tables = [_table(title, results[name]) for name, title in titles.items() if name in results]
+    report.finish(results, questions=count, data=paths, model=LocalEmbedder.name, show=tables)
+
+
+def _context(paths: Mapping[str, Path], limit: int | None, jobs: int) -> tuple[dict[str, Any], int]:
+    lives = read_lives("dev")[:limit]
+    cases = islice(select(formats.read(paths["longmemeval"]), "dev", limit), 0, None, _EVERY)
+    found = list(of_contexts.of_new_users(limit))
+    histories: Iterator[Case | Life] = chain(lives, cases)
+    told = in_order(of_contexts.examples, enumerate(histories), jobs)
+    for some in progress(told, "Histories"):
+        found += some
+    return {"weights": of_contexts.fit(found)}, len(found)
+
+
+def _ranking(paths: Mapping[str, Path], limit: int | None, jobs: int) -> tuple[dict[str, Any], int]:
     asked: dict[str, dict[str, list[Asked]]] = {profile: {} for profile in PROFILES}
-    measured = list(gate.of_bundled_data(limit))
     for name, path in paths.items():
         cases = select(formats.read(path), "dev", limit)
-        for by_profile, some in progress(in_order(collect, enumerate(cases), jobs), name):
-            measured += some
+        for by_profile in progress(in_order(collect, cases, jobs), name):
             for profile, questions in by_profile.items():
                 asked[profile].setdefault(name, []).extend(q for q in questions if q.turns)
     fitted = {profile: _fit(sets, _signals(sets)) for profile, sets in asked.items()}
@@ -62,19 +89,11 @@ def command(
         for name in progress(signals, "Ablation")
     }
     results = {
-        "weights": {profile: found for profile, (found, _) in fitted.items()} | gate.fit(measured),
+        "weights": {profile: found for profile, (found, _) in fitted.items()},
         "dev": {profile: scores for profile, (_, scores) in fitted.items()},
         "without": without,
     }
-    if weights:
-        write_text(weights, json.dumps(results["weights"], indent=1) + "\n")
-    report.finish(
-        results,
-        questions=sum(map(len, asked["tokens"].values())),
-        data=paths,
-        model=LocalEmbedder.name,
-        show=[_table("Fitted, on dev", results["dev"]), _table("Refitted without", without)],
-    )
+    return results, sum(map(len, asked["tokens"].values()))
 
 
 def _signals(sets: DataSets) -> list[str]:

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from everwhen import Hit, Memory
 from everwhen_evals.data.cases import Case, Question, remember
 from everwhen_evals.encoder import embedders
-from everwhen_evals.fit import gate
 
 # How many hits to ask for: the whole shortlist when tokens are matched, else every candidate.
 PROFILES = {"words": 600, "vectors": 600, "tokens": 40}
@@ -23,10 +22,9 @@ class Asked:
     signals: list[dict[str, float]]
 
 
-def collect(numbered: tuple[int, Case]) -> tuple[dict[str, list[Asked]], list[gate.Measured]]:
+def collect(case: Case) -> dict[str, list[Asked]]:
     """Ask a case's questions once for each profile. With weights of one, signals are raw."""
-    (number, case), asked = numbered, {}
-    measured: list[gate.Measured] = []
+    asked = {}
     turns: dict[str, str] = {}
     with tempfile.TemporaryDirectory(prefix="everwhen-", ignore_cleanup_errors=True) as folder:
         for profile, k in PROFILES.items():
@@ -37,10 +35,7 @@ def collect(numbered: tuple[int, Case]) -> tuple[dict[str, list[Asked]], list[ga
                     _asked(question, memory.recall(question.text, k=k, now=question.now), turns)
                     for question in case.questions
                 ]
-            if len(case.questions) == 1:  # One person's history, and not a chat between two.
-                with Memory(folder, embedder=embedders()[profile]) as memory:
-                    measured += gate.of_haystack(memory, profile, case, number)
-    return asked, measured
+    return asked
 
 
 def _asked(question: Question, hits: list[Hit], turns: Mapping[str, str]) -> Asked:

@@ -1,6 +1,5 @@
 """Fit the gate: prompts that need a memory against off-topic ones, in scopes large and small."""
 
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
@@ -8,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from everwhen import Memory
-from everwhen_evals.assistant.year import years
+from everwhen_evals.assistant.life import Life
 from everwhen_evals.context.off_topic import in_rotation
 from everwhen_evals.context.one_memory import PAIRS
 from everwhen_evals.data.cases import Case
-from everwhen_evals.encoder import embedders
+from everwhen_evals.fit.logistic import fit_logistic
 
 _OFF_TOPIC_EACH = 6
 _PENALTY = 0.02
@@ -35,28 +34,19 @@ def of_haystack(memory: Memory, profile: str, case: Case, number: int) -> Iterat
     yield from _ask(memory, profile, [question.text], number, _OFF_TOPIC_EACH, question.now)
 
 
-def of_bundled_data(limit: int | None) -> Iterator[Measured]:
-    """The dev years, and users with a single memory."""
-    with tempfile.TemporaryDirectory(prefix="everwhen-", ignore_cleanup_errors=True) as folder:
-        for step, (profile, embedder) in enumerate(embedders().items()):
-            with Memory(folder, embedder=embedder) as memory:
-                for number, year in enumerate(years("dev")[: limit and 1]):
-                    scope = memory.scoped(year.name)
-                    if not step:
-                        year.remember(scope)
-                    memory.flush()
-                    asked = [
-                        one.text
-                        for one in year.prompts
-                        if one.kind in ("direct", "changed", "corrected", "implicit")
-                    ]
-                    yield from _ask(
-                        scope, profile, asked, number, 10 * _OFF_TOPIC_EACH, year.prompts[0].now
-                    )
-                for number, (said, question) in enumerate(PAIRS["dev"][:limit]):
-                    (scope := memory.scoped(f"user {number}")).add(said, key="said")
-                    memory.flush()
-                    yield from _ask(scope, profile, [question], number, 2 * _OFF_TOPIC_EACH, None)
+def of_life(memory: Memory, profile: str, life: Life, number: int) -> Iterator[Measured]:
+    """A life's prompts that need one thing, and many off-topic ones."""
+    kinds = ("direct", "changed", "corrected", "implicit")
+    asked = [one.text for one in life.prompts if one.kind in kinds]
+    yield from _ask(memory, profile, asked, number, 10 * _OFF_TOPIC_EACH, life.prompts[0].now)
+
+
+def of_one_memory(memory: Memory, profile: str, limit: int | None) -> Iterator[Measured]:
+    """Users with a single memory."""
+    for number, (said, question) in enumerate(PAIRS["dev"][:limit]):
+        (scope := memory.scoped(f"user {number}")).add(said, key="said")
+        memory.flush()
+        yield from _ask(scope, profile, [question], number, 2 * _OFF_TOPIC_EACH, None)
 
 
 def fit(measured: Sequence[Measured]) -> dict[str, dict[str, float]]:
@@ -90,15 +80,9 @@ def _part(measured: Sequence[Measured], names: Sequence[str], silent: float) -> 
     weighed = [one for one in measured if names[0] in one.signals]
     x = np.array([[*(one.signals.get(name, 0) for name in names), 1] for one in weighed])
     y = np.array([one.needs_memory for one in weighed])
-    share, weights = (
-        np.where(y, 0.5 / max(y.mean(), 1e-9), 0.5 / max(1 - y.mean(), 1e-9)),
-        np.zeros(x.shape[1]),
-    )
-    ridge = _PENALTY * np.eye(len(weights)) * len(y) ** 0.5
-    for _ in range(30):
-        likely = 0.5 + 0.5 * np.tanh(x @ weights / 2)
-        slope = x.T @ (share * (likely - y)) + ridge @ weights
-        weights -= np.linalg.solve((x.T * (share * likely * (1 - likely))) @ x + ridge, slope)
+    share = np.where(y, 0.5 / max(y.mean(), 1e-9), 0.5 / max(1 - y.mean(), 1e-9))
+    penalties = np.full(x.shape[1], _PENALTY * len(y) ** 0.5)
+    weights = fit_logistic(x, y.astype(float), share, penalties)
     kept = weights[:-1].round(2)
     # Those that a rule turned away are silent whatever the bias.
     idle = sum(not one.needs_memory for one in measured)

@@ -29,13 +29,14 @@ class Reply:
 class Endpoint:
     """The endpoint under a base URL, such as `http://localhost:11434/v1`."""
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, flag: str = "--qa-url") -> None:
+        self._flag = flag
         try:
             base = httpx.URL(url)
         except httpx.InvalidURL:
             base = httpx.URL()
         if base.scheme not in ("http", "https") or not base.host:
-            raise InvalidArgumentError("--qa-url must be a URL such as http://localhost:11434/v1.")
+            raise InvalidArgumentError(f"{flag} must be a URL such as http://localhost:11434/v1.")
         path = base.path.rstrip("/").removesuffix("/chat/completions")
         self._url = base.copy_with(path=f"{path}/chat/completions")
         self._key = os.environ.get(KEY_VARIABLE, "").strip()
@@ -84,6 +85,6 @@ class Endpoint:
     def _failure(self, fault: str) -> EverwhenError:
         fault = fault.replace(self._key, "[key]") if self._key else fault
         return EverwhenError(
-            f"{portable(str(self._url))} failed ({fault:.300}). Check --qa-url, the models' names "
-            f"and {KEY_VARIABLE}. Replies so far are kept: the same command resumes."
+            f"{portable(str(self._url))} failed ({fault:.300}). Check {self._flag}, the models' "
+            f"names and {KEY_VARIABLE}. Replies so far are kept: the same command resumes."
         )

@@ -12,7 +12,7 @@ from everwhen import InvalidArgumentError, LocalEmbedder
 from everwhen_evals.data import formats
 from everwhen_evals.options import AsJson, Data, Out, Sample
 from everwhen_evals.report import Report
-from everwhen_evals.speed import backlog, large, peers, start_up
+from everwhen_evals.speed import backlog, large, peers, start_up, statements
 from everwhen_evals.speed.findings import Findings, goal_table
 from everwhen_evals.speed.service import CASES, choose, run_cases
 from everwhen_evals.speed.service.bench import Bench
@@ -32,6 +32,7 @@ class Part(StrEnum):
     imports = "imports"
     scale = "scale"
     scopes = "scopes"
+    statements = "statements"
 
 
 def command(
@@ -77,6 +78,15 @@ def command(
             envvar="EVERWHEN_TEST_CHROMA", help="The URL of a Chroma server, for service cases."
         ),
     ] = None,
+    messages: Annotated[
+        int, typer.Option(min=50, help="Statement-rich messages. The small scope has a tenth.")
+    ] = 5_000,
+    against: Annotated[
+        Path | None,
+        typer.Option(
+            exists=True, file_okay=False, help="A checkout of another release, to reopen beside."
+        ),
+    ] = None,
 ) -> None:
     """Time everwhen beside other stores, as ratios within one run. Use a quiet machine."""
     if service or case:
@@ -91,7 +101,9 @@ def command(
     if scale != 1:
         raise InvalidArgumentError("--scale sizes the cases of --service. Pass that too.")
     sizes = {"haystacks": haystacks, "limit": limit, "turns": turns, "scopes": scopes}
+    sizes["messages"] = messages
     settings = {"data": data, "only": only, "peer": peer, **sizes, "sample": sample}
+    settings["against"] = against
     report = Report("speed", settings, out=out, as_json=as_json)
     chosen = [part for part in Part if not only or part in only]
     systems = peers.choose(peer) if {Part.peers, Part.quality} & {*chosen} else []
@@ -112,7 +124,8 @@ def command(
             Part.quality: lambda: peers.quality(workload, systems, scratch),
             Part.backlog: lambda: backlog.measure(workload, scratch),
             Part.imports: start_up.measure,
-            Part.scale: lambda: large.scale(stores, turns),
+            Part.scale: lambda: large.scale(stores, turns, against),
+            Part.statements: lambda: statements.measure(scratch, messages),
             Part.scopes: lambda: large.many_scopes(stores, scopes),
         }
         for part in chosen:

@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -14,18 +14,25 @@ from everwhen_evals.speed.start_up import chromadb_seconds
 from everwhen_evals.speed.workload import Workload
 from everwhen_evals.terminal import Table, note
 
+_ROUNDS = 3
+
 
 @dataclass(frozen=True)
 class Stores:
-    """Builds stores under `home`, where they may outlive the run, and times copies of them."""
+    """Builds stores under `home`, where they may outlive the run, and times copies of them.
+
+    With a `checkout`, that release builds and reads them.
+    """
 
     workload: Workload
     home: Path
     scratch: Path
+    checkout: Path | None = None
 
     def prepare(self, **size: int) -> tuple[Path, dict[str, Any], dict[str, Any]]:
         """A store of this size to write to, what it holds, and what building it cost."""
         name = "-".join(f"{number}-{unit}" for unit, number in size.items())
+        name += "-against" if self.checkout else ""
         kept = self.home / name
         store, record = kept / "store", kept / "built.json"
         data = self.workload.path
@@ -34,12 +41,14 @@ class Stores:
         reused = built.get("origin") == origin
         if reused:
             note(f"Reusing {store}")
-            probes.run(probes.settle, folder=str(store))
+            probes.run(probes.settle, self.checkout, folder=str(store))
         else:
             note(f"Building {store}")
             record.unlink(missing_ok=True)
             shutil.rmtree(store, ignore_errors=True)
-            built = probes.run(probes.build, folder=str(store), data=str(data), **size)
+            built = probes.run(
+                probes.build, self.checkout, folder=str(store), data=str(data), **size
+            )
             record.write_text(json.dumps(built | {"origin": origin}), "utf-8")
         megabytes = {entry.name: round(_bytes(entry) / 1e6, 1) for entry in sorted(store.iterdir())}
         cost = built["cost"] | {
@@ -55,17 +64,19 @@ class Stores:
         """Run a probe on the workload's questions, with so many new turns to add."""
         return probes.run(
             probe,
+            self.checkout,
             folder=str(store),
             questions=[(one.text, one.now.isoformat()) for one in self.workload.questions],
             turns=[(turn.text, turn.role) for turn in self.workload.new_turns(adds)],
         )
 
 
-def scale(stores: Stores, turns: int) -> Findings:
+def scale(stores: Stores, turns: int, against: Path | None) -> Findings:
     """Reopen and recall at `turns` and at a tenth of it; at `turns`, also add and then recall."""
     tenth = turns // 10
     # Both are built before either is timed, so that the timings are close together.
     prepared = {size: stores.prepare(turns=size) for size in (tenth, turns)}
+    beside = _beside(stores, against, prepared[turns][0], turns) if against else {}
     asked = {size: stores.probe(probes.ask, store) for size, (store, *_) in prepared.items()}
     written = stores.probe(probes.ask, prepared[turns][0], adds=len(stores.workload.questions))
     small, big, mixed = asked[tenth]["seconds"], asked[turns]["seconds"], written["seconds"]
@@ -91,7 +102,7 @@ def scale(stores: Stores, turns: int) -> Findings:
     reopen = asked[turns]["reopen_seconds"] / yardstick
     return Findings(
         {str(size): holds for size, (_, holds, _) in prepared.items()},
-        {**timings, "import_chromadb_seconds": round(yardstick, 4)},
+        {**timings, "import_chromadb_seconds": round(yardstick, 4), **beside},
         [
             Measure(
                 "recall_growth", f"recall p50 {at} / at {tenth:,}", median(big) / median(small)
@@ -101,9 +112,30 @@ def scale(stores: Stores, turns: int) -> Findings:
             ),
             Measure("reopen", f"reopen to first answer {at} / import chromadb", reopen),
             Measure("peak_memory", f"peak memory {at}", max(peaks, default=None)),
+            *(
+                [Measure("reopen_against", f"reopen {at} / the other release", beside["ratio"])]
+                if beside
+                else []
+            ),
         ],
         [latency_table("One growing scope", series), _cost_table(timings)],
     )
+
+
+def _beside(stores: Stores, checkout: Path, ours: Path, turns: int) -> dict[str, float]:
+    """Reopen our store and the other release's by turns."""
+    other = replace(stores, checkout=checkout)
+    theirs = other.prepare(turns=turns)[0]
+    rounds = [
+        [
+            probes.run(probes.ask, one.checkout, folder=str(store), questions=[], turns=[])
+            for one, store in ((stores, ours), (other, theirs))
+        ]
+        for _ in range(_ROUNDS)
+    ]
+    own, others = (median(pair[side]["reopen_seconds"] for pair in rounds) for side in (0, 1))
+    found = {"own_reopen_seconds": own, "other_reopen_seconds": others, "ratio": own / others}
+    return {name: round(value, 3) for name, value in found.items()}
 
 
 def many_scopes(stores: Stores, scopes: int) -> Findings:

@@ -4,6 +4,7 @@ It imports everwhen only inside a probe, so that the import is timed and weighed
 """
 
 import json
+import os
 import subprocess
 import sys
 import time
@@ -25,20 +26,27 @@ def timed(call: Callable[..., object], *arguments: Any, **options: Any) -> float
     return time.perf_counter() - started
 
 
-def python(*arguments: str, given: str = "") -> str:
+def python(*arguments: str, given: str = "", environment: dict[str, str] | None = None) -> str:
     """What a new Python prints. Its stderr is the user's."""
     from everwhen import EverwhenError
 
     command = [sys.executable, "-P", *arguments]
-    ended = subprocess.run(command, input=given, stdout=subprocess.PIPE, encoding="utf-8")
+    ended = subprocess.run(
+        command, input=given, stdout=subprocess.PIPE, encoding="utf-8", env=environment
+    )
     if ended.returncode:
         raise EverwhenError(f"A measuring process ended with status {ended.returncode}.")
     return ended.stdout
 
 
-def run(probe: Probe, **arguments: Any) -> dict[str, Any]:
-    """Call a probe in a new process."""
-    return dict(json.loads(python(__file__, probe.__name__, given=json.dumps(arguments))))
+def run(probe: Probe, checkout: Path | None = None, **arguments: Any) -> dict[str, Any]:
+    """Call a probe in a new process, with the everwhen of another `checkout` if one is given."""
+    environment = None
+    if checkout is not None:
+        folders = (str(checkout.resolve() / name) for name in ("plugin", "evals"))
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join(folders)}
+    given = json.dumps(arguments)
+    return dict(json.loads(python(__file__, probe.__name__, given=given, environment=environment)))
 
 
 def build(folder: str, data: str, turns: int = 0, scopes: int = 0) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from everwhen import LocalEmbedder
 from everwhen_evals import contexts, options
 from everwhen_evals.encoder import scratch_memory
+from everwhen_evals.entries import entries
 from everwhen_evals.report import Report, shares
 from everwhen_evals.terminal import Table, note
 
@@ -51,7 +52,7 @@ def _ask(split: str, show_misses: bool) -> Iterator[tuple[str, bool]]:
             text, must = memory.context(question["text"], now=_NOW).text, question["must"]
             misleads = any(
                 contexts.has_any(entry, question.get("stale", ())) and not _has_all(entry, must)
-                for entry in filter(contexts.is_current, contexts.entries(text))
+                for entry in (one.plain for one in entries(text))
             )
             holds = _has_all(text, must) and not misleads
             if show_misses and not holds:

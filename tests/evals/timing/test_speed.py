@@ -20,7 +20,7 @@ from everwhen_evals.speed.service.bench import Bench
 from everwhen_evals.speed.workload import endless_sessions
 from tests.guarantees.servers import chroma_url, postgres  # noqa: F401
 
-SMALL = ("speed", "--haystacks=1", "--limit=3", "--turns=30", "--scopes=3")
+SMALL = ("speed", "--haystacks=1", "--limit=3", "--turns=30", "--scopes=3", "--messages=50")
 ON_SERVERS = ("busy-pool", "round-trips", "workers")
 
 
@@ -31,7 +31,7 @@ def test_a_whole_run_reports_every_goal_from_its_own_timings(evaluate, monkeypat
     results, timings = report["results"], report["timings"]
     goals, recall, add = timings["goals"], timings["peers"]["recall"], timings["peers"]["add"]
 
-    assert set(goals) == set(GOALS)
+    assert set(goals) == set(GOALS) - {"reopen_against"}
     assert all(goal["measure"] in ended.stdout for goal in goals.values())
     assert goals["recall"]["value"] == pytest.approx(
         recall["everwhen"]["p50_ms"] / recall["chroma"]["p50_ms"], rel=0.02
@@ -46,7 +46,7 @@ def test_a_whole_run_reports_every_goal_from_its_own_timings(evaluate, monkeypat
 
 
 def test_a_kept_store_is_reused_and_never_written_to(evaluate, tmp_path, monkeypatch):
-    monkeypatch.setattr(probes, "run", lambda probe, **arguments: probe(**arguments))
+    monkeypatch.setattr(probes, "run", lambda probe, *_, **arguments: probe(**arguments))
     arguments = (*SMALL, "--only=scopes", "--work-dir", tmp_path / "kept")
 
     (_, first), (_, second) = evaluate(*arguments), evaluate(*arguments)
