@@ -45,7 +45,7 @@ def test_the_guide_prints_what_its_comments_say(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     code = run("docs/memory.md", {})
 
-    printed = re.sub(r"<memory>.*</memory>\n", "", capsys.readouterr().out, flags=re.S)
+    printed = re.sub(r"Today is .*</memory>\n", "", capsys.readouterr().out, flags=re.S)
     assert printed.splitlines() == re.findall(r"^ *print\(.*\)  # (.*)$", code, re.M)
 
 

@@ -71,10 +71,7 @@ def surface():
 def test_the_public_surface_is_the_pinned_one():
     pinned = Path(__file__).with_name("public_api.txt").read_text("utf-8").splitlines()
 
-    # A signature that has gained arguments at its end has a second line.
-    outgrown = {old for old in pinned for new in pinned if new.startswith(f"{old[:-1]}, ")}
-
-    assert sorted(surface()) == [line for line in pinned if line not in outgrown]
+    assert sorted(surface()) == pinned
 
 
 def test_no_error_is_a_runtime_error():
