@@ -31,6 +31,7 @@ _RELATIONS = (
     {"manager", "boss"},
 )
 _NO_TURN = -2
+_LAST_WORDS = 2  # A message is cut in different ways, and its mark is still one.
 _MOSTLY = 0.6  # Of the shorter one's words.
 
 
@@ -72,9 +73,11 @@ class Truth:
         return [any(has_any(text, one.words) for text in true) for one in self._life.essentials]
 
     def marks(self, shown: Iterable[Entry]) -> dict[tuple[str, str], bool]:
-        """Each distinct mark, with whether all that is under it had really ended."""
+        """Each mark, known by its last words, with whether all under it had really ended."""
         return {
-            (entry.event, stretch): self._is_deserved(entry, stretch)
+            (entry.event, " ".join(stretch.split()[-_LAST_WORDS:]).lstrip("… ")): self._is_deserved(
+                entry, stretch
+            )
             for entry in shown
             for stretch in entry.marked
         }

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from everwhen.knowledge.status import STATUSES
 from everwhen.model.results import Status
-from everwhen.reading.statement import Statement
+from everwhen.reading.statement import Statement, overlap
 from everwhen.text.sentences import split_sentences
 from everwhen.text.words import terms_of
 
@@ -30,6 +30,14 @@ def part_of(statement: Statement, status: Status) -> Part:
     end += rest.end() if rest else 0
     words = statement.text[max(start - _LEAD, 0) : end] if is_value else statement.clause
     return Part(statement.clause, words, status)
+
+
+def would_mark(changed: Statement, current: Statement) -> bool:
+    """Whether the mark of one fact would be read as that of another, whose value stands there."""
+    if not (changed.gives_value and current.gives_value and overlap(changed.span, current.span)):
+        return False
+    has_its_own_words = changed.value.casefold() in changed.text.casefold()
+    return changed.span[1] == current.span[1] or not has_its_own_words
 
 
 def status_of(text: str, parts: Sequence[Part]) -> Status:

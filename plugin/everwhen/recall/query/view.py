@@ -9,7 +9,7 @@ from everwhen.index.scope.scope_index import NO_ROW
 from everwhen.knowledge.graph import Graph
 from everwhen.knowledge.knowledge import Knowledge
 from everwhen.knowledge.links import LinkKind, Window
-from everwhen.knowledge.marks import Part, part_of, status_of
+from everwhen.knowledge.marks import Part, part_of, status_of, would_mark
 from everwhen.knowledge.status import CURRENT, STATUSES, Moment, status
 from everwhen.knowledge.table import CORRECTION, QUOTATION
 from everwhen.knowledge.withheld import Withholding, withholdings
@@ -113,12 +113,14 @@ class View:
         # A quotation that holds a changed value is no sign that anything else is said.
         values = [n for n in numbers if self.account.keys.kind[n] != QUOTATION]
         changed = [self.known.table[n].clause for n in values if statuses[n] != CURRENT]
+        current = [self.known.table[n] for n in values if statuses[n] == CURRENT]
         return [
             part_of(one, STATUSES[statuses[number]])
             for number in numbers
             for one in [self.known.table[number]]
             if one.op != "end" and (number in values or one.clause not in changed)
-            if statuses[number] == CURRENT or not self._lives_on(number)
+            if statuses[number] == CURRENT
+            or not (self._lives_on(number) or any(would_mark(one, other) for other in current))
         ]
 
     def has_changed(self, row: int) -> bool:
