@@ -9,7 +9,12 @@ _PRONOUN = re.compile(r"\b(?:s?he|hes|shes)\b", re.I)
 
 def may_lean(text: str) -> bool:
     """Whether a message is short enough to be an answer, or has a "he" or "she"."""
-    return len(text) <= _LONGEST_MESSAGE and (_is_short(text) or bool(_PRONOUN.search(text)))
+    return len(text) <= _LONGEST_MESSAGE and (_is_short(text) or has_a_pronoun(text))
+
+
+def has_a_pronoun(text: str) -> bool:
+    """Whether it has a "he" or "she", whom the person's last turn may have named."""
+    return bool(_PRONOUN.search(text))
 
 
 def lead_in(text: str, own_turn: str, reply: str) -> str:
@@ -17,7 +22,7 @@ def lead_in(text: str, own_turn: str, reply: str) -> str:
     question = reply[-_MOST_OF_A_TURN:].strip()
     if not may_lean(text):
         return ""
-    if _PRONOUN.search(text) and own_turn:
+    if has_a_pronoun(text) and own_turn:
         return "".join(f"{turn}\n" for turn in (own_turn[:_MOST_OF_A_TURN], question) if turn)
     return f"{question}\n" if _is_short(text) and "?" in question else ""
 

@@ -19,7 +19,7 @@ _REST = re.compile(r"(?:(?:(?<=[:./@-])|[:./@-])\w+|,\d{3}\b)*")
 class Message:
     """`text` has what the person typed from the offset `own` on, after any turns that it needs.
 
-    `leans_on` are the turns without which, or with others in their place, it might read otherwise.
+    `leans_on` are the turns without which it might read otherwise.
     """
 
     def __init__(self, event: Event, lead_in: str = "", leans_on: Sequence[int] = ()) -> None:

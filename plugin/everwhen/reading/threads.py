@@ -9,7 +9,7 @@ from everwhen.log.journal import latest_revisions
 from everwhen.log.payloads import decode
 from everwhen.model.events import Event
 from everwhen.model.times import PAUSE
-from everwhen.reading.earlier_turns import lead_in, may_lean
+from everwhen.reading.earlier_turns import has_a_pronoun, lead_in, may_lean
 from everwhen.reading.message import Message
 from everwhen.reading.notes import in_first_person, is_note
 from everwhen.reading.rules import is_spoken
@@ -30,9 +30,11 @@ def in_threads(rows: ScopeRows, found: Sequence[Row]) -> Iterator[Message]:
         thread: list[Event] = []
         for turn in sorted(turns, key=lambda one: (one.at, one.seq)):
             if is_spoken(turn):
-                message = _after(turn, thread[-2:])
-                if turn.seq in new or new.intersection(message.leans_on):
-                    yield message
+                before = (one.seq for one in thread[-2:])
+                if turn.seq in new or (
+                    new.intersection(before) and may_lean(without_echoes(turn.text))
+                ):
+                    yield _after(turn, thread)
             elif is_note(turn) and turn.seq in new:
                 yield in_first_person(turn)
             thread += [turn] if turn.seq in standing else []
@@ -44,14 +46,18 @@ def _before(rows: ScopeRows, tag: bytes | None, seq: int) -> list[Row]:
     return [row for row in rows.between(seq - _NEAR - 1, seq - 1) if row.session_tag is None]
 
 
-def _after(turn: Event, before: list[Event]) -> Message:
+def _after(turn: Event, thread: list[Event]) -> Message:
     """Only a reply, and the person's own turn before that, can be leant on."""
     text = without_echoes(turn.text)
     if not may_lean(text):
         return Message(turn)
     if turn.session is None:
-        before = [one for one in before if turn.at - one.at < timedelta(microseconds=PAUSE)]
+        thread = [one for one in thread if turn.at - one.at < timedelta(microseconds=PAUSE)]
+    before = thread[-2:]
     reply = before[-1] if before and before[-1].role == "assistant" else None
     own = [one for one in before if one.role == "user" and one.speaker == turn.speaker][-1:]
     texts = (without_echoes(one.text) if one else "" for one in (own[0] if own else None, reply))
-    return Message(turn, lead_in(text, *texts), [one.seq for one in before])
+    # Without the turn before it, a short message may come to follow an earlier question.
+    may_answer = any(one.role == "assistant" and "?" in one.text for one in thread)
+    leans_on = before if has_a_pronoun(text) else before[-1:] if may_answer else []
+    return Message(turn, lead_in(text, *texts), [one.seq for one in leans_on])
