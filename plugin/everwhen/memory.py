@@ -49,7 +49,7 @@ class Memory:
             texts to vectors. The default is a `LocalEmbedder`. None runs on words alone.
         encode: "people" leaves long assistant and tool messages to the word index; "all" doesn't.
         extract: How statements are read: by the "model" that ships with everwhen, which is what
-            "auto" does, or by a few "rules" alone, which load no model and read far less.
+            "auto" does, or by a few "rules" alone, which answer at once and read far less.
         timezone: An IANA name. Days are counted and shown in it, and a time with no zone is read
             in it. Without it, each time counts in its own offset, and no offset means UTC.
         redact: Whether secrets are removed before they reach the log, or further patterns to

@@ -1,15 +1,18 @@
 """Find the replies that repeat what a message told."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property
 
 import numpy as np
 
 from everwhen.index.columns import Ints
+from everwhen.index.embedding.encoding import Floats
 from everwhen.index.scope.scope_index import NO_ROW, ScopeIndex
-from everwhen.reading.telling import telling_terms
+from everwhen.reading.telling import meaning_of, telling_terms
 from everwhen.text.english.privacy import ADDRESSES, told_part
+from everwhen.text.languages import is_english
 from everwhen.text.sentences import split_sentences
-from everwhen.text.words import terms_of
+from everwhen.text.words import split_words, terms_of
 
 Texts = Callable[[Iterable[int]], Mapping[int, str]]  # Reads messages, by their rows.
 
@@ -19,7 +22,9 @@ _IN_ITS_TURN, _TO_THEM, _OF_ANYTHING = 0.45, 0.7, 1.0
 _IN_A_LONG_REPLY, _LONG = 2, 80  # So many terms hold some rare word by chance, so it takes more.
 _ANY_WORD = 0.15  # Several plain words together tell as much as a rare one.
 _SAYS_SOMETHING = 6  # Terms.
-_MOST_READ = 200
+_THE_SAME_MEANING, _A_WORD_MEANS = 0.47, 0.2  # A cosine, and what a telling word adds to one.
+_NEAR, _OPENING = 8, 4  # Turns after the message, and sentences of its answer.
+_MOST_READ, _MOST_COMPARED = 200, 24
 
 
 def replies_in_turn(index: ScopeIndex, row: int) -> Iterator[int]:
@@ -30,31 +35,75 @@ def replies_in_turn(index: ScopeIndex, row: int) -> Iterator[int]:
 
 def repeating(index: ScopeIndex, row: int, texts: Texts) -> list[int]:
     """The rows of replies, notes and tools' results that give a person's message away."""
-    message = texts([row]).get(row, "")
-    told = telling_terms(told_part(message) or message)
-    told = {term: max(weight, _ANY_WORD) for term, weight in told.items()}
-    own = set(replies_in_turn(index, row))
-    unprompted = _unprompted(index, row, told)
-    rows = sorted(unprompted, key=lambda one: -sum(told[term] for term in unprompted[one]))
-    read = texts([*own, *rows[:_MOST_READ]])
-
-    # An answer to "is that common?" is about what was told, in whatever words.
-    asked = {term: one for term, one in telling_terms(message).items() if term not in told}
-    is_its_matter = "?" in message and sum(asked.values()) < _IN_ITS_TURN
+    told = _Told(texts([row]).get(row, ""))
+    own, near = set(replies_in_turn(index, row)), _next_replies(index, row)
+    unprompted = _unprompted(index, row, told.weights)
+    rows = sorted(unprompted, key=lambda one: -told.weight(unprompted[one]))
+    read = texts([*own, *near, *rows[:_MOST_READ]])
 
     def repeats(reply: int) -> bool:
-        if reply in own and is_its_matter and index.records[reply].length >= _SAYS_SOMETHING:
-            return True
         if reply in own:
-            return sum(told.get(term, 0) for term in _with_kin(read[reply], told)) >= _IN_ITS_TURN
-        more = _IN_A_LONG_REPLY if index.records[reply].length > _LONG else 1
-        return any(
-            sum(told[term] for term in _with_kin(sentence, told) & unprompted[reply])
-            >= more * (_TO_THEM if ADDRESSES.search(sentence) else _OF_ANYTHING)
-            for sentence in (read[reply][start:end] for start, end in split_sentences(read[reply]))
-        )
+            return told.is_in_its_answer(read[reply], index.records[reply].length)
+        is_long = index.records[reply].length > _LONG
+        terms = unprompted.get(reply, set())
+        return told.is_brought_up(read[reply], terms, is_long, reply in near)
 
     return sorted(filter(repeats, read))
+
+
+class _Told:
+    """What a message tells. Its words are weighed first, and its meaning where they leave doubt."""
+
+    def __init__(self, message: str) -> None:
+        self._message, self._text = message, told_part(message) or message
+        self.weights = {t: max(one, _ANY_WORD) for t, one in telling_terms(self._text).items()}
+        self._compared = 0
+
+    def weight(self, terms: Iterable[str]) -> float:
+        return sum(self.weights[term] for term in terms)
+
+    def is_in_its_answer(self, reply: str, length: int) -> bool:
+        # An answer to "is that common?" is about what was told, in whatever words.
+        asked = (w for t, w in telling_terms(self._message).items() if t not in self.weights)
+        if "?" in self._message and sum(asked) < _IN_ITS_TURN and length >= _SAYS_SOMETHING:
+            return True
+        shared = self.weight(_with_kin(reply, self.weights))
+        return shared >= _IN_ITS_TURN or any(
+            self._means_it(one, shared) for one in _sentences(reply)[:_OPENING]
+        )
+
+    def is_brought_up(self, reply: str, unprompted: set[str], is_long: bool, is_near: bool) -> bool:
+        for sentence in _sentences(reply):
+            shared = self.weight(_with_kin(sentence, unprompted))
+            to_them = bool(ADDRESSES.search(sentence))
+            least = (_TO_THEM if to_them else _OF_ANYTHING) * (_IN_A_LONG_REPLY if is_long else 1)
+            may_mean_it = (shared and (to_them or not is_long)) or (is_near and to_them)
+            if shared >= least or (may_mean_it and self._means_it(sentence, shared)):
+                return True
+        return False
+
+    def _means_it(self, sentence: str, shared: float) -> bool:
+        self._compared += 1
+        if self._compared > _MOST_COMPARED or not is_english(split_words(sentence)):
+            return False
+        nearness = float(meaning_of(sentence) @ self._meaning)
+        return nearness + _A_WORD_MEANS * min(shared, 1) >= _THE_SAME_MEANING
+
+    @cached_property
+    def _meaning(self) -> Floats:
+        return meaning_of(self._text)
+
+
+def _sentences(text: str) -> list[str]:
+    return [text[start:end] for start, end in split_sentences(text)]
+
+
+def _next_replies(index: ScopeIndex, row: int) -> list[int]:
+    """The assistant's next few in the same conversation, which had the message before it."""
+    later = [row]
+    while len(later) <= _NEAR and (turn := int(index.after.values[later[-1]])) != NO_ROW:
+        later.append(turn)
+    return [one for one in later if index.records[one].role == "assistant"]
 
 
 def holders(index: ScopeIndex, term: str) -> Ints:

@@ -1,15 +1,19 @@
-"""Weigh words by how much they give away: "venlafaxine" does, and "week" does not."""
+"""What a text gives away: its meaning, and words such as "venlafaxine", unlike "week"."""
 
 from functools import cache
 
+import numpy as np
+
+from everwhen.index.embedding.encoding import Floats, unit
 from everwhen.index.embedding.tokens import Tokenizer
 from everwhen.process.forks import unforked
-from everwhen.reading.model.network import WEIGHTS
+from everwhen.reading.model.network import WEIGHTS, reader
 from everwhen.text.languages import latin_language
 from everwhen.text.words import split_words, term_of
 
 # The reader's vocabulary lists whole words from the commonest on, from the first of these places.
 _COMMONEST, _RARE = 2000, 6000
+_SIZE = 384
 _LONGEST = 4000  # Characters.
 _A_SMALL_NUMBER, _SMALL = 0.4, 3  # Its weight, and the digits below which a number is one.
 
@@ -22,6 +26,12 @@ def telling_terms(text: str) -> dict[str, float]:
         if term := term_of(word, language):
             weights[term] = max(_rarity(word), weights.get(term, 0))
     return weights
+
+
+def meaning_of(text: str) -> Floats:
+    """A unit vector, or zeros if the text has no words."""
+    output = reader().run(text[: _LONGEST // 8])
+    return np.zeros(_SIZE, np.float32) if output is None else unit(output.meaning.mean(axis=0))
 
 
 def _rarity(word: str) -> float:
