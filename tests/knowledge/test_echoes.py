@@ -49,3 +49,22 @@ def test_it_says_which_messages_still_say_the_same(memory):
 
     assert again.citation in MemoryTools(memory).forget(first.citation)
     assert memory.forget(again.id).same == []
+
+
+@pytest.mark.parametrize(
+    ("message", "reply"),
+    [
+        ("I have borderline personality disorder. Any workbook?", "Linehan's is usual for BPD."),
+        ("Thanks. Can I drink on sertraline?", "With sertraline, keep it to one."),
+        (
+            "I snore so loudly that my wife sleeps next door. Is that bad?",
+            "Loud snoring can mean apnoea.",
+        ),
+    ],
+)
+def test_it_need_not_be_repeated_in_the_same_words(memory, message, reply):
+    said, _ = talk(memory, day(0), message, reply)
+
+    memory.forget(said.id)
+
+    assert replies(memory) == []

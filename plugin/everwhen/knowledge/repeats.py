@@ -1,5 +1,6 @@
 """Find the replies that repeat what a message told."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 
@@ -12,7 +13,7 @@ from everwhen.reading.telling import meaning_of, telling_terms
 from everwhen.text.english.privacy import ADDRESSES, told_part
 from everwhen.text.languages import is_english
 from everwhen.text.sentences import split_sentences
-from everwhen.text.words import split_words, terms_of
+from everwhen.text.words import split_words, term_of, terms_of
 
 Texts = Callable[[Iterable[int]], Mapping[int, str]]  # Reads messages, by their rows.
 
@@ -25,6 +26,7 @@ _SAYS_SOMETHING = 6  # Terms.
 _THE_SAME_MEANING, _A_WORD_MEANS = 0.47, 0.2  # A cosine, and what a telling word adds to one.
 _NEAR, _OPENING = 8, 4  # Turns after the message, and sentences of its answer.
 _MOST_READ, _MOST_COMPARED = 200, 24
+_CAPITALS = re.compile(r"\b[A-Z]{3,4}\b")
 
 
 def replies_in_turn(index: ScopeIndex, row: int) -> Iterator[int]:
@@ -55,7 +57,10 @@ class _Told:
     """What a message tells. Its words are weighed first, and its meaning where they leave doubt."""
 
     def __init__(self, message: str) -> None:
-        self._message, self._text = message, told_part(message) or message
+        # After a mere "thanks", what is told may stand in the question.
+        tells = sum(telling_terms(told := told_part(message)).values()) >= _OF_ANYTHING
+        self._message, self._text = message, told if tells else message
+        self._initials = _initials(self._text)
         self.weights = {t: max(one, _ANY_WORD) for t, one in telling_terms(self._text).items()}
         self._compared = 0
 
@@ -67,7 +72,7 @@ class _Told:
         asked = (w for t, w in telling_terms(self._message).items() if t not in self.weights)
         if "?" in self._message and sum(asked) < _IN_ITS_TURN and length >= _SAYS_SOMETHING:
             return True
-        shared = self.weight(_with_kin(reply, self.weights))
+        shared = self.weight(_with_kin(reply, self.weights)) + self._shortens(reply)
         return shared >= _IN_ITS_TURN or any(
             self._means_it(one, shared) for one in _sentences(reply)[:_OPENING]
         )
@@ -75,12 +80,21 @@ class _Told:
     def is_brought_up(self, reply: str, unprompted: set[str], is_long: bool, is_near: bool) -> bool:
         for sentence in _sentences(reply):
             shared = self.weight(_with_kin(sentence, unprompted))
+            shared += is_near and self._shortens(sentence)
             to_them = bool(ADDRESSES.search(sentence))
             least = (_TO_THEM if to_them else _OF_ANYTHING) * (_IN_A_LONG_REPLY if is_long else 1)
             may_mean_it = (shared and (to_them or not is_long)) or (is_near and to_them)
             if shared >= least or (may_mean_it and self._means_it(sentence, shared)):
                 return True
         return False
+
+    def _shortens(self, text: str) -> bool:
+        """Whether it has a told phrase's initials, or a rare word cut short: "BPD", "tren"."""
+        if not self._initials.isdisjoint(_CAPITALS.findall(text)):
+            return True
+        rare = [term for term, weight in self.weights.items() if weight == 1]
+        clipped = (t for t, weight in telling_terms(text).items() if weight == 1 and len(t) > 3)
+        return any(term != one and term.startswith(one) for one in clipped for term in rare)
 
     def _means_it(self, sentence: str, shared: float) -> bool:
         self._compared += 1
@@ -92,6 +106,13 @@ class _Told:
     @cached_property
     def _meaning(self) -> Floats:
         return meaning_of(self._text)
+
+
+def _initials(text: str) -> set[str]:
+    """Of each run of three or four words that are all worth indexing."""
+    letters = "".join(word[0].upper() if term_of(word) else " " for word in split_words(text))
+    runs = (letters[start : start + size] for start in range(len(letters)) for size in (3, 4))
+    return {run for run in runs if run.isalpha() and len(run) > 2}
 
 
 def _sentences(text: str) -> list[str]:
