@@ -23,8 +23,8 @@ _IN_ITS_TURN, _TO_THEM, _OF_ANYTHING = 0.45, 0.7, 1.0
 _IN_A_LONG_REPLY, _LONG = 2, 80  # So many terms hold some rare word by chance, so it takes more.
 _ANY_WORD = 0.15  # Several plain words together tell as much as a rare one.
 _SAYS_SOMETHING = 6  # Terms.
-_THE_SAME_MEANING, _A_WORD_MEANS = 0.47, 0.2  # A cosine, and what a telling word adds to one.
-_NEAR, _OPENING = 8, 4  # Turns after the message, and sentences of its answer.
+_THE_SAME_MEANING, _A_WORD_MEANS = 0.4, 0.2  # A cosine, and what a telling word adds to one.
+_NEAR, _OPENING = 6, 4  # Replies after the message, and sentences of its answer.
 _MOST_READ, _MOST_COMPARED = 200, 24
 _CAPITALS = re.compile(r"\b[A-Z]{3,4}\b")
 
@@ -42,13 +42,16 @@ def repeating(index: ScopeIndex, row: int, texts: Texts) -> list[int]:
     unprompted = _unprompted(index, row, told.weights)
     rows = sorted(unprompted, key=lambda one: -told.weight(unprompted[one]))
     read = texts([*own, *near, *rows[:_MOST_READ]])
+    questions = {reply: int(index.before.values[reply]) for reply in near}
+    asked = texts(one for one in questions.values() if one != NO_ROW)
 
     def repeats(reply: int) -> bool:
         if reply in own:
             return told.is_in_its_answer(read[reply], index.records[reply].length)
         is_long = index.records[reply].length > _LONG
         terms = unprompted.get(reply, set())
-        return told.is_brought_up(read[reply], terms, is_long, reply in near)
+        is_unasked = reply in near and not told.is_named_in(asked.get(questions[reply], ""))
+        return told.is_brought_up(read[reply], terms, is_long, is_unasked)
 
     return sorted(filter(repeats, read))
 
@@ -67,6 +70,9 @@ class _Told:
     def weight(self, terms: Iterable[str]) -> float:
         return sum(self.weights[term] for term in terms)
 
+    def is_named_in(self, question: str) -> bool:
+        return self.weight(_with_kin(question, self.weights)) >= _TO_THEM
+
     def is_in_its_answer(self, reply: str, length: int) -> bool:
         # An answer to "is that common?" is about what was told, in whatever words.
         asked = (w for t, w in telling_terms(self._message).items() if t not in self.weights)
@@ -83,7 +89,9 @@ class _Told:
             shared += is_near and self._shortens(sentence)
             to_them = bool(ADDRESSES.search(sentence))
             least = (_TO_THEM if to_them else _OF_ANYTHING) * (_IN_A_LONG_REPLY if is_long else 1)
-            may_mean_it = (shared and (to_them or not is_long)) or (is_near and to_them)
+            may_mean_it = (shared and (to_them or not is_long)) or (
+                is_near and (to_them or not is_long)
+            )
             if shared >= least or (may_mean_it and self._means_it(sentence, shared)):
                 return True
         return False
@@ -120,11 +128,12 @@ def _sentences(text: str) -> list[str]:
 
 
 def _next_replies(index: ScopeIndex, row: int) -> list[int]:
-    """The assistant's next few in the same conversation, which had the message before it."""
-    later = [row]
-    while len(later) <= _NEAR and (turn := int(index.after.values[later[-1]])) != NO_ROW:
-        later.append(turn)
-    return [one for one in later if index.records[one].role == "assistant"]
+    """The assistant's next few, in any conversation. The message was likely in their prompts."""
+    at = index.at.values
+    is_later = (at > at[row]) | ((at == at[row]) & (np.arange(len(at)) > row))
+    is_reply = index.labels["role"].is_any(["assistant"]) & index.current.values
+    rows = np.flatnonzero(is_later & is_reply & index.labels["kind"].is_any(["message"]))
+    return list(rows[np.argsort(at[rows], kind="stable")][:_NEAR].tolist())
 
 
 def holders(index: ScopeIndex, term: str) -> Ints:
