@@ -105,6 +105,8 @@ class _Told:
         return any(term != one and term.startswith(one) for one in clipped for term in rare)
 
     def _means_it(self, sentence: str, shared: float) -> bool:
+        if not self.weights:  # A message of empty words is near any other such, and tells nothing.
+            return False
         self._compared += 1
         if self._compared > _MOST_COMPARED or not is_english(split_words(sentence)):
             return False
