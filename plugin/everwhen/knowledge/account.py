@@ -1,7 +1,6 @@
 """One account of a scope: its statements, linked, with what each then says and when it held."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +24,7 @@ from everwhen.knowledge.table import (
     keys_of,
 )
 from everwhen.knowledge.windows import link_facts
+from everwhen.process.cached import cached_property
 from everwhen.reading.statement import Statement
 from everwhen.text.words import name_key
 

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cached_property
 
 import numpy as np
 
 from everwhen.index.columns import Ints
 from everwhen.index.embedding.encoding import Floats
 from everwhen.index.scope.scope_index import NO_ROW, ScopeIndex
+from everwhen.process.cached import cached_property
 from everwhen.reading.telling import meaning_of, telling_terms
 from everwhen.text.english.privacy import ADDRESSES, told_part
 from everwhen.text.languages import is_english

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from functools import cached_property
 
 from everwhen.model.events import Event
 from everwhen.model.times import offset_of, to_micros
+from everwhen.process.cached import cached_property
 from everwhen.reading.statement import Span, Statement, overlap
 from everwhen.text.echoes import without_echoes
 from everwhen.text.english.statements.sincerity import CLAUSE_BREAK

@@ -6,7 +6,6 @@ is not offered, however much room there is.
 
 from collections.abc import Iterator
 from datetime import datetime
-from functools import cached_property
 
 import numpy as np
 
@@ -20,6 +19,7 @@ from everwhen.knowledge.status import OUTDATED
 from everwhen.knowledge.table import PLAN, REQUEST
 from everwhen.model.events import cite
 from everwhen.model.times import DAY, to_micros
+from everwhen.process.cached import cached_property
 from everwhen.reading.statement import TOPICS
 from everwhen.recall.plans import to_come
 from everwhen.recall.rank.ranking import Ranking, Scored

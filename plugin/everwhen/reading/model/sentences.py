@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 
 from everwhen.model.times import DAY
+from everwhen.process.cached import cached_property
 from everwhen.reading.message import Message
 from everwhen.reading.model.network import bars
 from everwhen.reading.model.pairs import as_later

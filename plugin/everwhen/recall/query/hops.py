@@ -1,7 +1,6 @@
 """Walk the graph from the entities that a question names, for up to two hops."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +8,7 @@ from rapidfuzz.distance import OSA
 
 from everwhen.index.columns import Bools
 from everwhen.knowledge.graph import Edge
+from everwhen.process.cached import cached_property
 from everwhen.recall.query.names import Entities
 from everwhen.recall.query.terms import Term
 from everwhen.recall.query.view import View

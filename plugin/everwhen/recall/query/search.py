@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from everwhen.index.vectors.vector_table import VectorIndex, VectorTable
 from everwhen.knowledge.knowledge import Knowledge
 from everwhen.knowledge.withheld import withholdings
 from everwhen.log import derived
+from everwhen.process.cached import cached_property
 from everwhen.projections import Projections
 from everwhen.reading.model.requests import Purpose, read_purpose
 from everwhen.recall.query.anchors import Anchors, find_anchors

@@ -1,7 +1,5 @@
 """What a request may see of a scope, and how each statement stands from its point in time."""
 
-from functools import cached_property
-
 import numpy as np
 
 from everwhen.index.columns import Bools, Ints
@@ -15,6 +13,7 @@ from everwhen.knowledge.table import CORRECTION, QUOTATION
 from everwhen.knowledge.withheld import Withholding, withholdings
 from everwhen.model.results import Status
 from everwhen.model.times import FOREVER, now_micros
+from everwhen.process.cached import cached_property
 from everwhen.reading.statement import Statement
 from everwhen.recall.query.question import Question
 from everwhen.recall.query.request import Request

@@ -1,12 +1,11 @@
 """The raw measurements on the candidates, from which the signals are read."""
 
-from functools import cached_property
-
 import numpy as np
 
 from everwhen.index.columns import Bools, Ints
 from everwhen.index.embedding.encoding import Floats
 from everwhen.index.scope.scope_index import NO_ROW, ScopeIndex
+from everwhen.process.cached import cached_property
 from everwhen.recall.query.search import Search
 from everwhen.recall.query.token_match import match_tokens
 from everwhen.recall.rank.candidates import saturate
