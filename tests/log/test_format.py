@@ -6,26 +6,25 @@ import pytest
 
 from everwhen import Memory
 from tests.guarantees.inspection import sql, texts
-from tests.guarantees.processes import ROOT
+from tests.log.old_stores import FIXTURES, SOURCES, opened
 
-FIXTURE = ROOT / "tests" / "fixtures" / "format-1"
+FIXTURE = FIXTURES / "format-1"
 
 
-@pytest.fixture(params=["store", "export"])
+@pytest.fixture(params=SOURCES)
 def old(request, folder, embedder):
-    if request.param == "store":
-        shutil.copytree(FIXTURE / "store", folder, copy_function=shutil.copyfile)
-    with Memory(folder, embedder=embedder) as memory:
-        if request.param == "export":
-            memory.restore(FIXTURE / "export.jsonl")
+    with opened("format-1", request.param, folder, embedder) as memory:
         yield memory
 
 
-def test_it_verifies_and_exports_the_same_events(old, tmp_path):
-    old.export(tmp_path / "again", all_scopes=True)
+@pytest.mark.parametrize("source", SOURCES)
+@pytest.mark.parametrize("name", ["format-1", "format-2", "format-3"])
+def test_it_verifies_and_exports_the_same_events(name, source, folder, embedder, tmp_path):
+    with opened(name, source, folder, embedder) as old:
+        old.export(tmp_path / "again", all_scopes=True)
 
-    assert old.verify().ok
-    expected = (FIXTURE / "export.jsonl").read_bytes().splitlines()
+        assert old.verify().ok
+    expected = (FIXTURES / name / "export.jsonl").read_bytes().splitlines()
     assert (tmp_path / "again").read_bytes().splitlines()[1:] == expected[1:]
 
 

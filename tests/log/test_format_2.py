@@ -1,34 +1,17 @@
 """Every release opens the stores and the exports that format 2 wrote. Never remake them."""
 
-import shutil
-
 import pytest
 
-from everwhen import Memory
 from tests.guarantees.clock import move_to
 from tests.guarantees.inspection import texts
-from tests.guarantees.processes import ROOT
-
-FIXTURE = ROOT / "tests" / "fixtures" / "format-2"
+from tests.log.old_stores import SOURCES, opened
 
 
-@pytest.fixture(params=["store", "export"])
+@pytest.fixture(params=SOURCES)
 def old(request, folder, embedder):
-    if request.param == "store":
-        shutil.copytree(FIXTURE / "store", folder, copy_function=shutil.copyfile)
-    with Memory(folder, embedder=embedder) as memory:
-        if request.param == "export":
-            memory.restore(FIXTURE / "export.jsonl")
+    with opened("format-2", request.param, folder, embedder) as memory:
         memory.flush()
         yield memory
-
-
-def test_it_verifies_and_exports_the_same_events(old, tmp_path):
-    old.export(tmp_path / "again", all_scopes=True)
-
-    assert old.verify().ok
-    expected = (FIXTURE / "export.jsonl").read_bytes().splitlines()
-    assert (tmp_path / "again").read_bytes().splitlines()[1:] == expected[1:]
 
 
 def test_instructions_retractions_offsets_and_versions_can_be_read(old):
@@ -54,15 +37,9 @@ def test_what_expired_stays_gone_and_the_rest_expires_in_its_time(old, monkeypat
     assert old.verify().ok
 
 
-@pytest.mark.parametrize("source", ["store", "export"])
+@pytest.mark.parametrize("source", SOURCES)
 def test_what_was_retracted_under_the_earlier_reader_stays_retracted(source, folder, model):
-    chat = FIXTURE.with_name("format-2-chat")
-    if source == "store":
-        shutil.copytree(chat / "store", folder, copy_function=shutil.copyfile)
-    with Memory(folder, embedder=model) as memory:
-        if source == "export":
-            memory.restore(chat / "export.jsonl")
-
+    with opened("format-2-chat", source, folder, model) as memory:
         assert [fact.value for fact in memory.history()] == ["peanuts", "Leeds", "Norvik", "Priya"]
         assert len(memory.upcoming(now="2025-03-10")) == 1
         assert memory.recall("Which firm employs me?")[0].event_id == memory.events()[2].id

@@ -1,32 +1,15 @@
 """Every release opens the stores and the exports that format 3 wrote. Never remake them."""
 
-import shutil
-
 import pytest
 
-from everwhen import Memory
-from tests.guarantees.processes import ROOT
-
-FIXTURE = ROOT / "tests" / "fixtures" / "format-3"
+from tests.log.old_stores import SOURCES, opened
 
 
-@pytest.fixture(params=["store", "export"])
+@pytest.fixture(params=SOURCES)
 def old(request, folder, embedder):
-    if request.param == "store":
-        shutil.copytree(FIXTURE / "store", folder, copy_function=shutil.copyfile)
-    with Memory(folder, embedder=embedder) as memory:
-        if request.param == "export":
-            memory.restore(FIXTURE / "export.jsonl")
+    with opened("format-3", request.param, folder, embedder) as memory:
         memory.flush()
         yield memory
-
-
-def test_it_verifies_and_exports_the_same_events(old, tmp_path):
-    old.export(tmp_path / "again", all_scopes=True)
-
-    assert old.verify().ok
-    expected = (FIXTURE / "export.jsonl").read_bytes().splitlines()
-    assert (tmp_path / "again").read_bytes().splitlines()[1:] == expected[1:]
 
 
 def test_an_ending_and_a_distillers_statement_still_hold(old):
