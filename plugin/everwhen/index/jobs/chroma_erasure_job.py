@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from everwhen.index.jobs.runner import Job
 from everwhen.index.vectors import large_scopes
-from everwhen.index.vectors.chroma import Chroma, ChromaFailedError, name_prefix
+from everwhen.index.vectors.chroma import WRITE_SECONDS, Chroma, ChromaFailedError, name_prefix
 from everwhen.log.chain import Row
 from everwhen.log.database import Connection
 from everwhen.log.event_log import EventLog, ScopeRows
@@ -26,7 +26,7 @@ class ChromaErasureJob(Job):
     """What is owed is written in the log's database, so any process that owns Chroma can do it."""
 
     lease = "erase-vectors"
-    exit_seconds = 15.0  # A write to Chroma that is cut off costs the whole index.
+    exit_seconds = WRITE_SECONDS
 
     def __init__(self, log: EventLog, chroma: Chroma, refills: bool) -> None:
         super().__init__(log)

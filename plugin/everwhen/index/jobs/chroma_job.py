@@ -9,7 +9,7 @@ from everwhen.index.embedding.encoding import Floats
 from everwhen.index.jobs.encoding_job import EncodingJob
 from everwhen.index.jobs.runner import Job, Step
 from everwhen.index.vectors import chroma_contents, large_scopes
-from everwhen.index.vectors.chroma import Chroma, name_prefix
+from everwhen.index.vectors.chroma import WRITE_SECONDS, Chroma, name_prefix
 from everwhen.index.vectors.vector_table import VectorTable
 from everwhen.log import derived
 from everwhen.log.chain import Scope
@@ -27,7 +27,7 @@ class ChromaJob(Job):
     """Keeps Chroma in step with the encoder, and asks it for a large scope's nearest vectors."""
 
     lease = "vectors"
-    exit_seconds = 15.0  # A write to Chroma that is cut off costs the whole index.
+    exit_seconds = WRITE_SECONDS
 
     def __init__(self, log: EventLog, encoding: EncodingJob, chroma: Chroma) -> None:
         super().__init__(log)
