@@ -68,3 +68,14 @@ def test_it_need_not_be_repeated_in_the_same_words(memory, message, reply):
     memory.forget(said.id)
 
     assert replies(memory) == []
+
+
+def test_a_secret_that_was_redacted_only_in_the_message_goes_with_it(memory):
+    said, _ = talk(memory, day(0), "use password=zk81plover for it", "Done, with zk81plover.")
+    talk(memory, day(1), "Any film for tonight?", "Try Paddington.")
+    talk(memory, day(9), "Is the server up?", "Yes, zk81plover still lets us in.")
+    assert "zk81plover" not in said.text
+
+    memory.forget(said.id)
+
+    assert replies(memory) == ["Try Paddington."]

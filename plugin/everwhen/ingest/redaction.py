@@ -11,8 +11,7 @@ from typing import Any
 from everwhen.ingest.cards import card_details, detail_keys
 from everwhen.ingest.personal import mentioned_passwords, private_numbers, told_passwords
 from everwhen.model.errors import InvalidArgumentError
-
-MARK = "[redacted]"
+from everwhen.model.events import REDACTED
 
 # A key may follow the letter of an escape, as in JSON's \n or a URL's %3D.
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%3D)|(?<=%20))"
@@ -124,7 +123,7 @@ class Redactor:
             return _blank(value) if name and _is_secret(name[0], value) else self.text(value, label)
         # A bare number is far more often an id, so its key must say what it is.
         if isinstance(value, int) and _PERSONAL_KEY.search(label):
-            return MARK if any(private_numbers(str(value), label)) else value
+            return REDACTED if any(private_numbers(str(value), label)) else value
         if isinstance(value, list | tuple):
             return [self._walk(item, label) for item in value]
         if not isinstance(value, dict):
@@ -139,13 +138,13 @@ class Redactor:
             # Two secret keys must not become one and lose a value.
             while shown != key and (shown in clean or shown in value):
                 shown = f"{shown} {len(clean)}"
-            clean[shown] = MARK if key in details else self._walk(item, key)
+            clean[shown] = REDACTED if key in details else self._walk(item, key)
         return clean
 
     def _once(self, text: str, label: str) -> str:
         if _RUN in text.encode("ascii", "replace").translate(_RUN_TABLE):
-            text = _TOKEN.sub(MARK, text)
-            text = _WEBHOOK.sub(rf"\1{MARK}", text)
+            text = _TOKEN.sub(REDACTED, text)
+            text = _WEBHOOK.sub(rf"\1{REDACTED}", text)
         if "PRIVATE KEY" in text:
             text = _PRIVATE_KEY.sub(_private_key, text)
         if "@" in text:
@@ -183,14 +182,14 @@ def _compile(pattern: object) -> re.Pattern[str]:
 
 
 def _blank(secret: str) -> str:
-    return MARK + "".join(_LINE_BREAK.findall(secret))
+    return REDACTED + "".join(_LINE_BREAK.findall(secret))
 
 
 def _without(text: str, spans: Iterable[tuple[int, int]]) -> str:
     kept, position = [], 0
     for start, end in spans:
         if start >= position and not _PLACEHOLDER.fullmatch(text[start:end]):
-            kept += [text[position:start], MARK]
+            kept += [text[position:start], REDACTED]
             position = end
     return "".join([*kept, text[position:]])
 
@@ -200,17 +199,17 @@ def _private_key(match: re.Match[str]) -> str:
 
 
 def _url_password(match: re.Match[str]) -> str:
-    return match[0] if _PLACEHOLDER.fullmatch(match[2]) else match[1] + MARK
+    return match[0] if _PLACEHOLDER.fullmatch(match[2]) else match[1] + REDACTED
 
 
 def _bearer(match: re.Match[str]) -> str:
-    return match[1] + MARK if _looks_random(match[2]) else match[0]
+    return match[1] + REDACTED if _looks_random(match[2]) else match[0]
 
 
 def _extra_match(match: re.Match[str]) -> str:
     start, end = match.span()
-    around = match.string[max(0, end - len(MARK)) : start + len(MARK)]
-    return match[0] if not match[0].strip() or MARK in around else _blank(match[0])
+    around = match.string[max(0, end - len(REDACTED)) : start + len(REDACTED)]
+    return match[0] if not match[0].strip() or REDACTED in around else _blank(match[0])
 
 
 def _assignment(match: re.Match[str], look_inside: bool = True) -> str:
@@ -219,7 +218,7 @@ def _assignment(match: re.Match[str], look_inside: bool = True) -> str:
     # In input("Password: ") the quote ends a string; it doesn't open one.
     is_value = _is_literal(match) if part == "bare" else value[0] not in " ),;"
     if is_value and _is_secret(match["name"], value):
-        return match.string[match.start() : start] + MARK + match.string[end : match.end()]
+        return match.string[match.start() : start] + REDACTED + match.string[end : match.end()]
     if not look_inside:
         return match[0]
     rest = _ASSIGNMENT.sub(lambda inner: _assignment(inner, False), match[0][len(match["name"]) :])

@@ -8,6 +8,7 @@ import numpy as np
 from everwhen.index.columns import Ints
 from everwhen.index.embedding.encoding import Floats
 from everwhen.index.scope.scope_index import NO_ROW, ScopeIndex
+from everwhen.model.events import REDACTED
 from everwhen.process.cached import cached_property
 from everwhen.reading.telling import meaning_of, telling_terms
 from everwhen.text.english.privacy import ADDRESSES, told_part
@@ -26,6 +27,7 @@ _SAYS_SOMETHING = 6  # Terms.
 _THE_SAME_MEANING, _A_WORD_MEANS = 0.4, 0.2  # A cosine, and what a telling word adds to one.
 _NEAR, _OPENING = 6, 4  # Replies after the message, and sentences of its answer.
 _MOST_READ, _MOST_COMPARED = 200, 24
+_CODE = re.compile(r"(?<!\S)(?=\S{0,80}\d)\S{6,}")
 _CAPITALS = re.compile(r"\b[A-Z]{3,4}\b")
 
 
@@ -37,8 +39,9 @@ def replies_in_turn(index: ScopeIndex, row: int) -> Iterator[int]:
 
 def repeating(index: ScopeIndex, row: int, texts: Texts) -> list[int]:
     """The rows of replies, notes and tools' results that give a person's message away."""
-    told = _Told(texts([row]).get(row, ""))
-    own, near = set(replies_in_turn(index, row)), _next_replies(index, row)
+    message = texts([row]).get(row, "")
+    told, near = _Told(message), _next_replies(index, row)
+    own = set(replies_in_turn(index, row))
     unprompted = _unprompted(index, row, told.weights)
     rows = sorted(unprompted, key=lambda one: -told.weight(unprompted[one]))
     read = texts([*own, *near, *rows[:_MOST_READ]])
@@ -53,7 +56,23 @@ def repeating(index: ScopeIndex, row: int, texts: Texts) -> list[int]:
         is_unasked = reply in near and not told.is_named_in(asked.get(questions[reply], ""))
         return told.is_brought_up(read[reply], terms, is_long, is_unasked)
 
-    return sorted(filter(repeats, read))
+    found = set(filter(repeats, read))
+    return sorted(found | _may_have_its_secret(index, row, texts) if REDACTED in message else found)
+
+
+def _may_have_its_secret(index: ScopeIndex, row: int, texts: Texts) -> set[int]:
+    """The model saw what was redacted, and no copy is left to compare its replies with.
+
+    So all of the message's own turn counts, and any later reply with a code that the turn coined.
+    """
+    own, roles = set(replies_in_turn(index, row)), index.labels["role"]
+    words = (word for text in texts(own).values() for word in _CODE.findall(text))
+    found = set(own)
+    for term in {term for word in words for term in terms_of(word) if not term.isalpha()}:
+        rows = holders(index, term)
+        if len(rows) and rows[0] in own and not roles.is_any(["user", "system"], rows).any():
+            found.update(rows[index.labels["kind"].is_any(["message"], rows)].tolist())
+    return found
 
 
 class _Told:

@@ -17,6 +17,7 @@ EventKind = Literal[
     "tombstone",
 ]
 
+REDACTED = "[redacted]"  # What stands in a text in the place of a secret.
 NOTE = "everwhen_note"  # The key in a message's metadata that marks what a model saved on purpose.
 
 

@@ -10,11 +10,11 @@ from everwhen.ingest.files.identity import Said
 from everwhen.ingest.files.timestamps import in_utc
 from everwhen.ingest.files.turns import BadFileError, Turn
 from everwhen.ingest.messages import is_blank
-from everwhen.ingest.redaction import MARK
 from everwhen.ingest.shapes import Message, without_inline, written_messages
 from everwhen.ingest.writer import Writer
 from everwhen.model import checks, limits
 from everwhen.model.errors import InvalidArgumentError
+from everwhen.model.events import REDACTED
 
 
 class Piece(NamedTuple):
@@ -55,7 +55,7 @@ def checked_rows(
             said = _said(writer.check, message, at)
             if said is None:
                 continue
-            is_redacted = MARK in said.text or MARK in said.calls
+            is_redacted = REDACTED in said.text or REDACTED in said.calls
             if earlier == message and not is_redacted:
                 former: Said | None = said
             else:
