@@ -39,6 +39,11 @@ class Entry(NamedTuple):
         return f"{self.about}: {words}" if self.kind in ("fact", "plan") else words
 
 
+def unmarked(context: str) -> str:
+    """Without its warnings, which may stand within a line."""
+    return _MARK.sub("", context)
+
+
 def entries(context: str) -> list[Entry]:
     """Those that have a citation."""
     found: list[Entry] = []

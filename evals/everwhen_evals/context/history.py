@@ -9,7 +9,7 @@ from everwhen import Memory
 from everwhen_evals.context.measures import Outcome
 from everwhen_evals.contexts import tokens
 from everwhen_evals.data.cases import Session, remember
-from everwhen_evals.entries import citation_tokens
+from everwhen_evals.entries import citation_tokens, unmarked
 
 BUDGET = 1000
 
@@ -74,7 +74,7 @@ class History:
 
     def _everwhen(self, question: str, now: datetime, profile: bool = False) -> Answer:
         context = self._memory.context(question, now=now, budget=BUDGET, profile=profile)
-        shown = _fold(context.text)
+        shown = _fold(unmarked(context.text))
         cited, whole = set(), set()
         for hit in context.hits:
             turn = self._turn_of_event[hit.event_id]
