@@ -90,7 +90,7 @@ class Reader:
     def context(self, scopes: Sequence[str], request: Request, options: Options) -> Context:
         """The standing part if it is wanted, pinned facts, and what bears on the request."""
         self._projections.scopes.share(scopes[1:])
-        searcher = self._searcher(request) if request.query else None
+        searcher = self._searcher(request, with_purpose=True) if request.query else None
         intent = None if options.share else Intent("briefing")
         if searcher:
             purpose = searcher.read_purpose()
@@ -168,10 +168,10 @@ class Reader:
         with self._projections.open(scope, past=past) as known:
             yield View(known, request) if known and known.index else None
 
-    def _searcher(self, request: Request) -> Searcher:
+    def _searcher(self, request: Request, with_purpose: bool = False) -> Searcher:
         self._projections.start()
         searcher = Searcher(self._projections, request)
-        searcher.encode()
+        searcher.encode(with_purpose)
         return searcher
 
     def _rank(

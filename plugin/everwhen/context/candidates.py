@@ -1,7 +1,6 @@
 """What a source offers, and how that is read from the log."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from everwhen.context.packing import Piece
@@ -22,18 +21,21 @@ class Candidate(NamedTuple):
     size: int | None = None
 
 
+def rows_of(candidates: Sequence[Candidate]) -> list[Scored]:
+    """A row may lead one candidate and support another. It comes first with its leading score."""
+    leading = (candidate.rows[0] for candidate in candidates)
+    return [*leading, *(one for candidate in candidates for one in candidate.rows[1:])]
+
+
 def as_pieces(shelf: Shelf, candidates: Sequence[Candidate]) -> list[list[Piece]]:
     """Each candidate's pieces. One whose first row was erased a moment ago is left out."""
-    # A row may lead one candidate and support another. It keeps the score that it first led with.
-    rows = {one.row: one for candidate in candidates for one in candidate.rows[1:]}
-    rows |= {candidate.rows[0].row: candidate.rows[0] for candidate in reversed(candidates)}
-    pieces = shelf.pieces(rows.values())
+    pieces = shelf.pieces(rows_of(candidates))
 
     def cut(piece: Piece, candidate: Candidate) -> Piece:
         if len(piece.hit.text) <= _SHORT:
             return piece
         size = candidate.size if piece.hit.role == "user" else None
-        return replace(piece, part=candidate.parts.get(piece.place), size=size)
+        return piece._replace(part=candidate.parts.get(piece.place), size=size)
 
     return [
         [cut(pieces[one.row], candidate) for one in candidate.rows if one.row in pieces]

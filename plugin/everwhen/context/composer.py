@@ -4,7 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from everwhen.context.candidates import Candidate, as_pieces
+from everwhen.context.candidates import Candidate, as_pieces, rows_of
 from everwhen.context.gate import Gate
 from everwhen.context.intent import Intent
 from everwhen.context.packing import SMALLEST_ENTRY, Block, Packer, Piece
@@ -120,6 +120,7 @@ class Composer:
             ]
             self._needs |= needs.measured() if self._options.explain else {}
         best = ranking.scored[0].score if ranking.scored else 0
+        shelf.read(one for candidates in offers.values() for one in rows_of(candidates))
         for source, candidates in offers.items():
             self._offer(source, as_pieces(shelf, candidates), best)
         self._notes += [_ASKED_FOR] if search.view.asked_for and matches.best else []

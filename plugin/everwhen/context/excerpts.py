@@ -11,7 +11,9 @@ from everwhen.context.json_entries import json_entries
 from everwhen.text.english.questions import asked_places
 from everwhen.text.words import count_terms
 
-_PIECE = re.compile(r"\S.{0,300}?(?:[.!?](?=\s)|[。！？]|$)|\S.{0,240}(?=\s)|\S.{0,240}", re.M)
+_PIECE = re.compile(  # A list's number stays with its item.
+    r"(?:\d{1,3}\. )?(?:\S.{0,300}?(?:[.!?](?=\s)|[。！？]|$)|\S.{0,240}(?=\s)|\S.{0,240})", re.M
+)
 _BLOCK = 4000  # A huge text is first narrowed to its best blocks, which is much cheaper.
 _MOST_BLOCKS = 4
 _NOT_BLANK = re.compile(r"\S")

@@ -1,7 +1,6 @@
 """Fill a token budget with the best hits, and never go over it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
@@ -25,8 +24,7 @@ _FILLERS = 1  # Terms that a message may have beyond what the profile shows of i
 _LOOSE = 10  # Terms. From this many, one more or fewer still makes a duplicate.
 
 
-@dataclass(frozen=True)
-class Piece:
+class Piece(NamedTuple):
     """A hit that may go into a context. `place` is its row.
 
     `part` is the only part of its text to show, `size` the most characters, and `focus` the words
@@ -65,7 +63,7 @@ class Piece:
         if status == self.hit.status:
             return self
         changed = {"status": status, "outdated": status == "outdated"}
-        return replace(self, hit=self.hit.model_copy(update=changed))
+        return self._replace(hit=self.hit.model_copy(update=changed))
 
 
 class Block(NamedTuple):
@@ -119,7 +117,7 @@ class Packer:
         """Take a group's first piece if it fits and is new, and then the rest of the group."""
         for piece in group:
             why = reason if piece is group[0] else _ALONGSIDE
-            if not self._is_shown(piece) and (refusal := self._take(replace(piece, reason=why))):
+            if not self._is_shown(piece) and (refusal := self._take(piece._replace(reason=why))):
                 self._left_out[piece.cited_in_full] = refusal
                 if piece is group[0]:
                     return
@@ -168,7 +166,7 @@ class Packer:
             return "it repeats what is shown"
         if piece.hit.kind != "fact" and piece.key not in self._taken and self._repeats(piece, text):
             return "it repeats what is shown"
-        shown = replace(piece.with_status(piece.setting.status_of(text)), part=text)
+        shown = piece.with_status(piece.setting.status_of(text))._replace(part=text)
         self._keep(piece.key, made, shown, cost)
         self._room -= self._date_cost(made)
         self._heads.update([made.day] if made.day else ())

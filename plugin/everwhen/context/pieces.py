@@ -30,9 +30,15 @@ class Shelf:
         self._read: dict[int, Piece] = {}
 
     def pieces(self, wanted: Iterable[Scored | int]) -> dict[int, Piece]:
-        """The pieces by row, in the given order. A row keeps the score that it first came with."""
+        """The pieces by row, in the given order."""
         scored = [Scored(one, 0) if isinstance(one, int) else one for one in wanted]
-        hits = read_hits(self._log, self.view, [one for one in scored if one.row not in self._read])
+        self.read(scored)
+        return {one.row: self._read[one.row] for one in scored if one.row in self._read}
+
+    def read(self, scored: Iterable[Scored]) -> None:
+        """Read rows in one query. A row keeps the score that it first came with."""
+        unread = {one.row: one for one in reversed(list(scored)) if one.row not in self._read}
+        hits = read_hits(self._log, self.view, list(unread.values())) if unread else {}
         short = self._short_ids({hit.event_id for hit in hits.values()}) if self.is_own else {}
         for row, hit in hits.items():
             in_full = hit.citation
@@ -41,7 +47,6 @@ class Shelf:
             is_aside = hit.kind == "message" and hit.role != "user" and not self._about_reply
             setting = _setting(self.view, row, hit)
             self._read[row] = Piece(hit, in_full, row, setting, is_aside, self._day_matters)
-        return {one.row: self._read[one.row] for one in scored if one.row in self._read}
 
     def _short_ids(self, ids: set[str]) -> dict[str, str]:
         index = self.view.index

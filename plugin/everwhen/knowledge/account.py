@@ -111,6 +111,8 @@ class Account:
 
     def sources(self, number: int, *kinds: LinkKind) -> list[int]:
         """The statements that do one of these things to a statement, oldest first."""
+        if not self._is_target[number]:
+            return []
         links = self.links
         found = np.flatnonzero(links.target == self.first[number]).tolist()
         sources = {int(links.source[one]) for one in found if links.kind[one] in kinds}
@@ -121,6 +123,10 @@ class Account:
         links = self.links
         found = np.flatnonzero(links.source == number).tolist()
         return [int(links.target[one]) for one in found if links.kind[one] in kinds]
+
+    @cached_property
+    def _is_target(self) -> Bools:
+        return np.isin(self.first, self.links.target)
 
     @cached_property
     def _restatements(self) -> dict[int, list[int]]:

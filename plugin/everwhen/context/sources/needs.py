@@ -73,7 +73,7 @@ class Needs:
         worth = odds - np.log(self._sizes + _A_LINE)  # For the room that it takes.
         order = np.lexsort((-self._view.index.at.values[self._rows], -worth))
         order = order[(odds >= np.log(least))[order]][:most].tolist()
-        made = [self._candidate(int(self._rows[n]), int(self._numbers[n])) for n in order]
+        made = list(map(self._candidate, order))
         clear = without_mix_ups(self._search, [one.rows[0] for one in made])
         return [one for one in made if one.rows[0] in clear]
 
@@ -97,11 +97,14 @@ class Needs:
         """Only the default embedder's vectors can be compared with the reader's."""
         return "tokens" if self._ranking.profile == "tokens" else "words"
 
-    def _candidate(self, row: int, number: int) -> Candidate:
+    def _candidate(self, place: int) -> Candidate:
+        """Which of a message's sentences holds the answer is a guess, so a likely one is whole."""
+        row, number = int(self._rows[place]), int(self._numbers[place])
         if number != _NO_STATEMENT:
             return told(self._view, number)
         rows = [row, *companions(self._search, row)]
-        return Candidate([Scored(one, 0) for one in rows], size=_SENTENCES)
+        size = None if self._odds[place] >= np.log(_LEAST_FOR_ALL_OF_IT) else _SENTENCES
+        return Candidate([Scored(one, 0) for one in rows], size=size)
 
     def _statements(self) -> list[int]:
         """The nearest of those that stand, one for each sentence."""

@@ -1,6 +1,5 @@
 """The source of plans to come, and of what was lately said to move or cancel one."""
 
-from dataclasses import replace
 from datetime import datetime, timedelta
 
 import numpy as np
@@ -70,7 +69,7 @@ def plan_pieces(shelf: Shelf, plans: list[Booking]) -> list[list[Piece]]:
         is_doubted = view.status[plan.number] == DOUBTED
         doubts = view.later(plan.number, LinkKind.DOUBTS)[-1:] if is_doubted else []
         beside = as_pieces(shelf, [told(view, number) for number in doubts])
-        piece = replace(message.with_status(status), part=text, made=entry)
+        piece = message.with_status(status)._replace(part=text, made=entry)
         made.append([piece, *(one[0] for one in beside)])
     return made
 

@@ -1,7 +1,6 @@
 """The source of the profile: who the person is and what they have asked for, by topic."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from datetime import datetime
 
 import numpy as np
@@ -119,14 +118,14 @@ def entries(shelf: Shelf, numbers: Iterable[int]) -> dict[int, list[Piece]]:
             if news := pieces.get(int(view.messages[one])):
                 words = account[one].text[:_LONGEST_SENTENCE]
                 line += f', later "{words}" ({news.setting.day[:7]}) {news.hit.citation}'
-                beside.append(replace(news, part=words, made=Entry(PROFILE, (0, 0), "")))
+                beside.append(news._replace(part=words, made=Entry(PROFILE, (0, 0), "")))
         head = as_phrase(_head(said, shelf.is_own))
         # Instructions go oldest first, so that the later of two has the last word.
         rank = said.said if said.kind == "instruction" else place - len(rows) * said.pinned
         order = (_LINES.index(head) if head in _LINES else len(_LINES) + hashed(head) % 997, rank)
         part = None if piece.hit.kind == "fact" else said.clause
         entry = Entry(PROFILE, order, as_phrase(line), head)
-        made[number] = [replace(piece.with_status(status), part=part, made=entry), *beside]
+        made[number] = [piece.with_status(status)._replace(part=part, made=entry), *beside]
     return made
 
 

@@ -3,7 +3,6 @@
 import heapq
 import math
 from collections import Counter
-from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -120,7 +119,7 @@ def digest(shelf: Shelf, request: Request, span: Span, characters: int) -> tuple
     size = max(characters // max(len(own), 1) - _LINE, _SHORTEST)
     first = _by_news(view, [pieces.pop(row) for row in _spread(own) if row in pieces], size)
     # Where things were left is in the last reply, so replies go from the end.
-    rest = [replace(one, size=max(size, _LONGEST_REPLY)) for one in reversed(pieces.values())]
+    rest = [one._replace(size=max(size, _LONGEST_REPLY)) for one in reversed(pieces.values())]
     return "", [*first[:3], *rest[:1], *first[3:], *rest[1:]]
 
 
@@ -179,7 +178,7 @@ def _by_news(view: View, pieces: list[Piece], size: int) -> list[Piece]:
             w for w in split_words(pieces[n].hit.text[:2000]) if term_of(w) in terms[n] - covered
         ]
         focus = " ".join(sorted(words, key=lambda word: -worth[term_of(word)])[:8])
-        ordered.append(replace(pieces[n], size=size, focus=focus or " ", day_matters=True))
+        ordered.append(pieces[n]._replace(size=size, focus=focus or " ", day_matters=True))
         covered |= terms[n]
         sittings[sitting(pieces[n])] += 1
     return ordered

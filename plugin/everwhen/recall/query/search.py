@@ -13,6 +13,7 @@ from everwhen.knowledge.knowledge import Knowledge
 from everwhen.knowledge.withheld import withholdings
 from everwhen.log import derived
 from everwhen.process.cached import cached_property
+from everwhen.process.threads import aside
 from everwhen.projections import Projections
 from everwhen.reading.model.requests import Purpose, read_purpose
 from everwhen.recall.query.anchors import Anchors, find_anchors
@@ -121,7 +122,7 @@ class Searcher:
 
     def read_purpose(self) -> Purpose | None:
         """What the request is for, if the reader can tell."""
-        if self._projections.reading is None or not self.question.is_english:
+        if not self._is_read:
             return None
         if (purpose := self._purpose) is not None:
             self.question = replace(
@@ -137,9 +138,17 @@ class Searcher:
         """Whether it may see earlier versions of documents."""
         return self._request.is_dated or bool(self.question.periods and self.question.past_tense)
 
-    def encode(self) -> None:
+    def encode(self, with_purpose: bool = False) -> None:
         """Do the slow part before a scope is locked, so that other threads can go on."""
+        is_beside = with_purpose and self._is_read and self._uses_vectors
+        reading = aside(lambda: self._purpose) if is_beside else None
         _ = self._encoded
+        if reading:
+            reading.result()
+
+    @property
+    def _is_read(self) -> bool:
+        return self._projections.reading is not None and self.question.is_english
 
     @property
     def _as_asked(self) -> str:

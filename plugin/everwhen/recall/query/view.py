@@ -37,6 +37,7 @@ class View:
         self.account = known.account(request.known_at)
         self.clock, self.as_of = request.clock, request.as_of
         self.is_narrowed = request.is_narrowed
+        self._statements: dict[int, list[int]] = {}
         present = now_micros() if request.as_of is None else request.as_of
         start = self.moment = self._present = present
         documents_at = request.as_of
@@ -85,7 +86,10 @@ class View:
 
     def statements_at(self, row: int) -> list[int]:
         """The statements of a message, by its best reader."""
-        return [number for number in self.known.statements_at(row) if self.account.counts[number]]
+        if (found := self._statements.get(row)) is None:
+            numbers, counts = self.known.statements_at(row), self.account.counts
+            found = self._statements[row] = [number for number in numbers if counts[number]]
+        return found
 
     def fact(self, row: int) -> Statement | None:
         """The statement whose own row this is."""
@@ -107,7 +111,8 @@ class View:
     def parts(self, row: int, statuses: Ints) -> list[Part]:
         """The statements of a message, unless all are current."""
         numbers = self.statements_at(row)
-        if self.index.records[row].kind != "message" or (statuses[numbers] == CURRENT).all():
+        is_current = all(statuses[number] == CURRENT for number in numbers)
+        if is_current or self.index.records[row].kind != "message":
             return []
         # A quotation that holds a changed value is no sign that anything else is said.
         values = [n for n in numbers if self.account.keys.kind[n] != QUOTATION]
