@@ -27,7 +27,8 @@ from everwhen.recall.rank.ranking import Ranking
 from everwhen.text.echoes import date_line
 
 _CHARACTERS_A_TOKEN = 3.3
-_TOKENS_A_SENTENCE, _TOKENS_A_PLAN = 18, 60
+_TOKENS_A_PLAN = 60
+_OFFERED = 2  # Times the room, since many sentences are shown already or offered twice.
 _DATE_SHARE = 0.1  # A budget so small that the date would take more has none.
 _PARTIAL = "Later messages are still being read, so this is partial."
 _ASKED_FOR = "The user has asked that some of this not be brought up unless they ask."
@@ -79,9 +80,8 @@ class Composer:
             soon = [] if self._standing.text else plans.soon(shelf.view, now)
             self._offer("profile", profile.profile(shelf, soon, now, most, is_standing=False))
         if self._intent and self._intent.span and is_own:
-            room = (self._options.budget - self._count(self._standing.text)) * _CHARACTERS_A_TOKEN
             shelf = Shelf(self._log, View(known, self._request), is_own)
-            note, pieces = digest(shelf, self._request, self._intent.span, int(room))
+            note, pieces = digest(shelf, self._request, self._intent.span, self._room)
             self._notes += [note] if note else []
             self._offer("recap", [[piece] for piece in pieces])
 
@@ -113,7 +113,7 @@ class Composer:
             offers["latest"] = latest_words(self._log, ranking, matches.best[0].rows[0])
         if gate.is_personal and not gate.is_settled:
             needs = Needs(ranking, intent, now)
-            found = needs.candidates(budget // _TOKENS_A_SENTENCE)
+            found = needs.candidates(self._room * _OFFERED)
             offers["needs"] = [one for one in found if matches.is_wanted(one.rows[0].row)]
             offers["matches"] = [
                 one for one in matches.matches if needs.is_worth_showing_whole(one.rows[0].row)
@@ -156,6 +156,11 @@ class Composer:
             partial=self._is_partial,
         )
         return self._explained(made, standing, recalled) if self._options.explain else made
+
+    @property
+    def _room(self) -> int:
+        """About how many characters the standing part leaves."""
+        return int((self._options.budget - self._count(self._standing.text)) * _CHARACTERS_A_TOKEN)
 
     def _standing_part(self, shelf: Shelf) -> Block:
         """It is kept with its scope until something that it rests on changes."""

@@ -49,7 +49,7 @@ def companions(search: Search, row: int) -> list[int]:
     needed = list(search.reached[row].path) if row in search.reached else []
     if record.kind == "fact" and record.role:  # Read from a message, which may say more.
         needed.append(index.first_row[record.event_id])
-    needed += [one for one in search.view.successors(row) if index.records[one].kind == "message"]
+    needed += [one for one in view.successors(row) if index.records[one].kind == "message"]
     later = (one for number in view.statements_at(row) for one in sequels(view, number))
     needed += [int(view.messages[one]) for one in later if view.messages[one] != row]
     needed += _correction_after(view, row) if record.role == "user" else []

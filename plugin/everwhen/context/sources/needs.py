@@ -64,16 +64,17 @@ class Needs:
         self._numbers: Ints = np.array([*numbers, *[_NO_STATEMENT] * len(whole)], np.int64)
         self._rows: Ints = np.array([*view.messages[numbers], *whole], np.int64)
 
-    def candidates(self, most: int) -> list[Candidate]:
-        """The likeliest for their size first."""
-        odds = self._odds
+    def candidates(self, room: int) -> list[Candidate]:
+        """The likeliest for their size first, until they would fill so many characters."""
+        odds, sizes = self._odds, self._sizes + _A_LINE
         is_private = self._measures["health"] + self._measures["money"] > 0
         least = _LEAST[self._intent.kind] * np.where(is_private, _IF_PRIVATE, 1)
         least *= _IF_ANSWERED if self._search.is_answered and self._intent.kind == "recall" else 1
-        worth = odds - np.log(self._sizes + _A_LINE)  # For the room that it takes.
+        worth = odds - np.log(sizes)  # For the room that it takes.
         order = np.lexsort((-self._view.index.at.values[self._rows], -worth))
-        order = order[(odds >= np.log(least))[order]][:most].tolist()
-        made = list(map(self._candidate, order))
+        order = order[(odds >= np.log(least))[order]]
+        order = order[np.cumsum(sizes[order]) - sizes[order] < room]
+        made = list(map(self._candidate, order.tolist()))
         clear = without_mix_ups(self._search, [one.rows[0] for one in made])
         return [one for one in made if one.rows[0] in clear]
 

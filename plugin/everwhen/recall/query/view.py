@@ -150,7 +150,9 @@ class View:
 
     def successors(self, row: int) -> list[int]:
         """The rows that say what holds, or may hold, in place of what a row says."""
-        changed = (n for n in self.statements_at(row) if self.status[n] != CURRENT)
+        changed = [n for n in self.statements_at(row) if self.status[n] != CURRENT]
+        if not (changed or self.overriding(row)):
+            return []
         later = [last for number in changed for last in self.last_words(number)]
         rows = [int(one) for n in later for one in (self.messages[n], self.known.rows[n])]
         return [one for one in dict.fromkeys([*self.overriding(row), *rows]) if self.visible[one]]
