@@ -90,16 +90,23 @@ def namesakes(names: Iterable[str], rows: list[int], view: View) -> Bools:
     asked = [name for name in (" ".join(split_words(one)) for one in names) if name != "user"]
     speakers = [" ".join(split_words(name)) for name in index.labels["speaker"].codes if name]
     found = np.zeros(len(rows), bool)
-    for name in asked:
-        known = {*view.graph.spellings_like(name, slack=8), *speakers}.difference(asked)
-        for other in known if name.replace(" ", "").isalpha() else ():
-            is_close = OSA.distance(name, other, score_cutoff=1) <= 1
-            is_alike = is_close or _share_a_half(name.split(), other.split())
-            if is_alike and (other in speakers or view.graph.nodes(other)):
-                found |= holding(other)
+    for name in (one for one in asked if one.replace(" ", "").isalpha()):
+        for other in _alike(name, speakers, view.graph).difference(asked):
+            found |= holding(other)
     for name in asked if found.any() else ():
         found &= ~holding(name)
     return found
+
+
+def _alike(name: str, speakers: list[str], graph: Graph) -> set[str]:
+    """The speakers and entities that are a typo away from a name, or share one of its two words."""
+    words = name.split()
+    known = [*graph.spellings_like(name, slack=8 if len(words) == 2 else 1), *speakers]
+    close = process.extract(name, known, scorer=OSA.distance, score_cutoff=1, limit=None)
+    alike = {other for other, _, _ in close}
+    if len(words) == 2:
+        alike.update(other for other in known if _share_a_half(words, other.split()))
+    return {other for other in alike if other in speakers or graph.nodes(other)}
 
 
 def _identified(anchors: Anchors, view: View) -> Iterator[str]:
