@@ -13,6 +13,7 @@ from everwhen.knowledge.links import Link, LinkKind, may_act_on, may_end
 from everwhen.knowledge.memo import JUDGED, Links, Memo
 from everwhen.knowledge.table import PLAN, QUOTATION, StatementTable
 from everwhen.model.times import DAY
+from everwhen.process.threads import in_parallel
 from everwhen.reading.model.network import bars, judge, replaced_by
 from everwhen.reading.model.pairs import as_earlier
 from everwhen.reading.statement import Statement
@@ -47,15 +48,18 @@ def judge_news(table: StatementTable, valid: Bools, memo: Memo) -> None:
     is_redone = (memo.links.stage == JUDGED) & is_stale[memo.links.source]
     _, sources, kinds, targets = (one.tolist() for one in memo.links.where(is_redone))
     known = dict(zip(zip(sources, targets, strict=True), kinds, strict=True))
-    links = []
+    pairs = []
     for start, place in zip(starts.tolist(), places.tolist(), strict=True):
         if is_stale[source := int(said[place])]:
             earlier = said[start:place]
-            for target in nearest(table, source, earlier[is_target[earlier]]):
-                if (kind := known.get((source, target))) is None:
-                    kind = verdict(table[target], table[source])
-                    memo.judged += 1
-                links.append(Link(source, LinkKind(kind), target))
+            pairs += [(source, one) for one in nearest(table, source, earlier[is_target[earlier]])]
+    new = [pair for pair in pairs if pair not in known]
+    read = [(table[target], table[source]) for source, target in new]
+    chances = in_parallel(lambda pair: chance_of_ending(*pair), read)
+    for pair, (first, later), chance in zip(new, read, chances, strict=True):
+        known[pair] = verdict(first, later, chance)
+    links = [Link(source, LinkKind(known[source, target]), target) for source, target in pairs]
+    memo.judged += len(new)
     memo.digests[JUDGED] = digests
     memo.relinked += int(is_stale.sum())
     memo.links = memo.links.where(~is_redone).joined(Links.of(links, JUDGED))
@@ -89,9 +93,8 @@ def ending_bar(earlier: Statement, later: Statement) -> str:
     return "replaces on its topic" if is_one_topic else "replaces"
 
 
-def verdict(earlier: Statement, later: Statement) -> LinkKind:
+def verdict(earlier: Statement, later: Statement, chance: float) -> LinkKind:
     """What the chance of an ending comes to."""
-    chance = chance_of_ending(earlier, later)
     # Once the reader has seen that a plan changed, the judge need only say which it may be.
     moves_it = later.kind == earlier.kind == "plan" and later.op != "add" and chance >= _FOR_A_PLAN
     is_sure = chance >= bars()[ending_bar(earlier, later)] or _is_given_up(earlier, later)
