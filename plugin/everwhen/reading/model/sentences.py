@@ -134,7 +134,7 @@ class _Sentence:
         return [one._replace(news=news) if one is bearer else one for one in found]
 
     def _facts(self) -> list[Statement]:
-        sure = [one for one in self._told if one.sureness >= _bar_for(one)]
+        sure = [one for one in self._told if self._is_a_fact(one)]
         # Of two homes or jobs that one sentence gives a person, the surer: "bye Lagos, hi Calgary".
         rivals = [one for one in sure if one.predicate in ONE_VALUE and not one.ends]
         rivals.sort(key=lambda one: one.sureness)
@@ -147,6 +147,11 @@ class _Sentence:
             one if is_near or one.subject == one.speaker else one._replace(is_essential=False)
             for one in facts
         ]
+
+    def _is_a_fact(self, value: Value) -> bool:
+        """A fact holds until it is ended, so what passes by itself stays in the person's words."""
+        may_pass = value.predicate in ("health", "diet") and not value.ends
+        return value.sureness >= _bar_for(value) and not (may_pass and "passing" in self._kinds)
 
     @cached_property
     def _right_and_wrong(self) -> tuple[str, str]:
@@ -229,7 +234,7 @@ class _Sentence:
 
     def _quotation(self, found: list[Statement]) -> Statement | None:
         """The sentence in the person's own words, if it says more than what was found in it."""
-        unsure = [one for one in self._told if one.begins and one.sureness < _bar_for(one)]
+        unsure = [one for one in self._told if one.begins and not self._is_a_fact(one)]
         settled = {one.predicate for one in found if one.subject == self._message.speaker}
         # It may tell of the speaker's home or work, and give no value.
         about = sorted(self._kinds.intersection(CHANGING) - settled)
@@ -266,9 +271,8 @@ class _Sentence:
 
 
 def _passing(statement: Statement) -> Statement:
-    """An allergy never passes, and nor does who somebody is."""
-    may_pass = statement.kind == "quotation" or statement.predicate in ("health", "diet")
-    is_passing = may_pass and statement.topic != "allergy"
+    """An allergy never passes."""
+    is_passing = statement.kind == "quotation" and statement.topic != "allergy"
     return statement._replace(fades=statement.said + _PASSING) if is_passing else statement
 
 
