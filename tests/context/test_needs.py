@@ -1,5 +1,7 @@
 """A context holds what a request needs, however that is worded."""
 
+import re
+
 import pytest
 
 from tests.recall.chats import day, talk, talk_of_other_things
@@ -72,3 +74,29 @@ def test_earlier_askings_do_not_bury_the_answer(request, reader, fact, question)
 
 def test_a_statement_too_unsure_for_a_fact_is_still_in_the_profile(lived):
     assert "coeliac" in lived.context("What do you know about me?").text
+
+
+def test_a_count_gets_its_long_messages_whole(person):
+    rambling = (
+        "I have been meaning to ask about the allotment, which has had a hard year with the slugs "
+        "and the late frost, and my neighbour keeps leaving the gate open so that the hens get in. "
+        "I went to the {} film festival last weekend. The train was late and we missed the soup."
+    )
+    said = [rambling.format(town) for town in ("Leeds", "Ghent")]
+    for number, text in enumerate(said):
+        talk(person, day(number), text)
+    talk_of_other_things(person, 3)
+
+    shown = person.context("How many film festivals did I go to?", now=day(40)).text
+
+    assert all(text in shown for text in said)
+
+
+def test_a_cut_list_has_no_number_without_its_item(person):
+    items = (f"{n}. Prune the {'roses' if n == 7 else 'hedge'} well." for n in range(1, 90))
+    talk(person, day(0), "Give me a garden plan", "\n".join(items))
+
+    shown = person.context("When did you say to prune the roses?", budget=120, now=day(1)).text
+
+    assert "7. Prune the roses" in shown
+    assert not re.search(r"\d\. …", shown)

@@ -108,3 +108,10 @@ def test_explain_gives_the_reason_for_which_each_line_was_taken(memory):
         "it is pinned",
         "it matches best",
     ]
+
+
+def test_a_passing_state_is_no_fact_that_would_hold_for_good(person):
+    talk(person, day(0), "Ive broken my wrist so Im typing one handed", "Oh no.", "I have asthma")
+
+    assert [fact.value for fact in person.facts("user", "health")] == ["asthma"]
+    assert "wrist" in person.context("What did I break?", now=day(3)).text
