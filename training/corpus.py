@@ -45,7 +45,7 @@ def corpus(longmemeval: Path) -> Corpus:
     parts: tuple[list[Line], list[Line]] = ([], [])
     for number, chain in enumerate(chains):
         parts[lines.is_held_out(number)].extend(chain)
-    lives = map(read_life, sorted(DATA.glob("lives/*.txt")))
+    lives = map(read_life, sorted([*DATA.glob("lives/*.txt"), *DATA.glob("strangers/*.txt")]))
     talks = real.conversations(longmemeval, "dev")
     held = [*read_lives("dev"), *(one.life for one in talks if not one.is_trained_on)]
     blocks = (block for n, block in enumerate(pairs.written()) if not lines.is_held_out(n))
