@@ -31,9 +31,9 @@ weights: $(VENV)/.has-core
 quick: $(VENV)/.has-dev
 	$(BIN)/python evals/quick_check.py "$(LONGMEMEVAL)" "$(LOCOMO)"$(if $(SAVE), --save)
 
-# LONGMEMEVAL=FILE and LOCOMO=FILE name the data sets. Reports that need a missing one are skipped.
+# LONGMEMEVAL, LOCOMO and PREFEVAL name the data files. Reports that need a missing one are skipped.
 reproduce: $(VENV)/.has-dev
-	$(BIN)/everwhen eval reproduce$(if $(LONGMEMEVAL), --longmemeval "$(LONGMEMEVAL)")$(if $(LOCOMO), --locomo "$(LOCOMO)")
+	$(BIN)/everwhen eval reproduce$(if $(LONGMEMEVAL), --longmemeval "$(LONGMEMEVAL)")$(if $(LOCOMO), --locomo "$(LOCOMO)")$(if $(PREFEVAL), --prefeval "$(PREFEVAL)")
 
 # The command behind each report in evals/results. DATA=FOLDER holds the three data sets, unless
 # LONGMEMEVAL, LOCOMO or PREFEVAL names a file. `make -n reports` lists; `make report-NAME` makes one.

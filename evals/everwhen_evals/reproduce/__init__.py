@@ -29,9 +29,12 @@ def command(
     only: Annotated[
         list[str] | None, typer.Option(help="Just the report of this name. Repeat for more.")
     ] = None,
+    prefeval: Annotated[
+        Path | None, typer.Option(help="PrefEval. Without it, its reports are skipped.")
+    ] = None,
 ) -> None:
     """Run each report's recorded command, and fail if its `results` block differs."""
-    given = {"longmemeval": longmemeval, "locomo": locomo}
+    given = {"longmemeval": longmemeval, "locomo": locomo, "prefeval": prefeval}
     files = {name: path for name, path in given.items() if path}
     for path in files.values():
         with open_json(path):

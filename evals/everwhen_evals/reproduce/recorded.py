@@ -12,6 +12,7 @@ from everwhen import InvalidArgumentError
 from everwhen_evals.data.files import json_sha256, open_json
 from everwhen_evals.data.formats import PUBLISHED
 
+_PUBLIC = (*PUBLISHED, "prefeval")
 _ABSENT = "(absent)"
 _sha256 = cache(json_sha256)
 
@@ -50,7 +51,7 @@ class Recorded:
             if option == "data" and settings.get("sample"):
                 continue
             hints = (settings.get("benchmark"), option, self.provenance["eval"], data["file"])
-            named = (name for hint in hints for name in PUBLISHED if name in str(hint).lower())
+            named = (name for hint in hints for name in _PUBLIC if name in str(hint).lower())
             if (benchmark := next(named, None)) is None:
                 raise CannotRun(f"it needs {data['file']}, which is no public data set")
             if benchmark not in files:

@@ -53,6 +53,16 @@ def test_a_pool_is_not_run_on_another_copy_of_the_data(results, tmp_path):
     assert "skipped  it can be compared only on its own copy" in result.stdout
 
 
+def test_a_report_on_prefeval_asks_for_that_file(results):
+    recorded = {"eval": "prefeval", "command": "everwhen eval prefeval --data p.json"}
+    recorded |= {"settings": {}, "data": {"data": {"file": "p.json", "sha256": "0"}}}
+    write(results / "p.json", {"results": {}, "provenance": recorded})
+    other = write(results.parent / "other.json", [])
+
+    assert "pass --prefeval FILE" in run("reproduce", "--results", results).stdout
+    assert "its own copy" in run("reproduce", "--results", results, "--prefeval", other).stdout
+
+
 def test_a_folder_with_no_reports_is_an_error(results):
     assert "There is no report" in error("reproduce", "--results", results)
     write(results / "notes.json", {"results": {}})
