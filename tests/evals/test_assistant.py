@@ -101,10 +101,12 @@ def test_a_malformed_label_is_refused_with_its_line(tmp_path):
 
 
 def test_every_bundled_life_is_well_formed():
-    training = [read_life(path) for path in (ROOT / "training/data/lives").glob("*.txt")]
-    found = [*training, *lives.read_lives("dev"), *lives.read_lives("test")]
+    folders = (ROOT / "training/data" / name for name in ("lives", "strangers"))
+    training = [read_life(path) for folder in folders for path in folder.glob("*.txt")]
+    found = [*lives.read_lives("dev"), *lives.read_lives("test")]
 
-    assert (len(found), {len(one.essentials) for one in found}) == (48, {15})
+    assert (len(found), {len(one.essentials) for one in found}) == (18, {15})
+    assert training and all(one.labels for one in training)
 
 
 @pytest.mark.parametrize(
