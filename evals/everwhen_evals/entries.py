@@ -51,7 +51,7 @@ def entries(context: str) -> list[Entry]:
         if line.startswith("#"):
             found.append(_own_line(*line[1:].split(" ", 1)))
         elif line.startswith("["):  # A document's lines.
-            bare = _MARK.sub("", line)
+            bare = unmarked(line)
             found.append(Entry("turn", "", "", bare, (bare,) * (bare != line)))
         else:
             found += _shared_line(line)
@@ -64,7 +64,7 @@ def citation_tokens(context: str) -> int:
 
 
 def _own_line(event: str, line: str) -> Entry:
-    bare = _MARK.sub("", line)
+    bare = unmarked(line)
     if plan := _PLAN.fullmatch(bare):
         return Entry("plan", event, plan[1], plan[2], (plan[2],) * (bare != line))
     if fact := _FACT.fullmatch(bare):

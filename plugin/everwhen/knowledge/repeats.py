@@ -57,17 +57,16 @@ def repeating(index: ScopeIndex, row: int, texts: Texts) -> list[int]:
         return told.is_brought_up(read[reply], terms, is_long, is_unasked)
 
     found = set(filter(repeats, read))
-    return sorted(found | _may_have_its_secret(index, row, texts) if REDACTED in message else found)
+    return sorted(found | _may_have_its_secret(index, own, read) if REDACTED in message else found)
 
 
-def _may_have_its_secret(index: ScopeIndex, row: int, texts: Texts) -> set[int]:
+def _may_have_its_secret(index: ScopeIndex, own: set[int], read: Mapping[int, str]) -> set[int]:
     """The model saw what was redacted, and no copy is left to compare its replies with.
 
     So all of the message's own turn counts, and any later reply with a code that the turn coined.
     """
-    own, roles = set(replies_in_turn(index, row)), index.labels["role"]
-    words = (word for text in texts(own).values() for word in _CODE.findall(text))
-    found = set(own)
+    words = (word for reply in own for word in _CODE.findall(read.get(reply, "")))
+    found, roles = set(own), index.labels["role"]
     for term in {term for word in words for term in terms_of(word) if not term.isalpha()}:
         rows = holders(index, term)
         if len(rows) and rows[0] in own and not roles.is_any(["user", "system"], rows).any():

@@ -11,9 +11,8 @@ if TYPE_CHECKING:
     from chromadb.api.models.Collection import Collection
 
 HNSW = {"space": "cosine", "ef_construction": 100, "ef_search": 200, "max_neighbors": 16}
-# An open collection costs four file handles and 3 MB, which only closing the client gives back.
 WRITE_SECONDS = 15.0  # An exit waits this long, since a write that is cut off costs the index.
-
+# An open collection costs four file handles and 3 MB, which only closing the client gives back.
 _MOST_OPEN = 32
 # In the environment, these are meant for the application's own Chroma.
 _NEVER_INHERITED = ("chroma_server_host", "chroma_server_http_port", "chroma_otel")
