@@ -106,7 +106,7 @@ def test_every_bundled_life_is_well_formed():
     found = [*lives.read_lives("dev"), *lives.read_lives("test")]
 
     assert (len(found), {len(one.essentials) for one in found}) == (18, {15})
-    assert training and all(one.labels for one in training)
+    assert training and all(one.labels for one in (*training, *lives.read_lives("fit")))
 
 
 @pytest.mark.parametrize(
