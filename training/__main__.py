@@ -1,8 +1,6 @@
-"""Train the reader and the judge, fit their bars and maps, and write all into the package."""
+"""Train the skimmer and the reader, fit their bars and maps, and write all into the package."""
 
 import argparse
-import hashlib
-import json
 import shutil
 from pathlib import Path
 
@@ -10,19 +8,24 @@ import torch
 from platformdirs import user_cache_path
 
 from everwhen.index.embedding.tokens import Tokenizer
-from everwhen.reading.model import labels, network
 from everwhen.reading.model.network import WEIGHTS
-from training import judge, maps, reader
-from training.bars import set_bars
+from training import maps, reader, skimmer
+from training.bars import fit_bars
+from training.bert import embedding
 from training.corpus import Corpus, corpus
-from training.encoder import base_file
-from training.examples import examples
-from training.fitting import Fitting, export
-from training.verdicts import ENDING_BARS, set_verdict_bars
+from training.deberta import Deberta
+from training.exporting import export
+from training.fitting import HAS_GPU, Fitting
+from training.pairs import PairSource
+from training.published import LARGE, MINILM, XSMALL
+from training.shipped import write_bars
+from training.verdicts import fit_verdicts
+from training.vocabulary import kept_pieces, write_vocabulary
 
 _SEED = 2026
-_READER_EPOCHS, _JUDGE_EPOCHS = 3, 2
-_STEPS = ("reader", "judge", "bars", "verdicts")
+_SKIMMER_EPOCHS, _TEACHER_EPOCHS, _READER_EPOCHS = (5, 3, 10) if HAS_GPU else (3, 0, 2)
+_TEACHER_RATE, _READER_RATE = 3e-5, 2.5e-4 if HAS_GPU else 1e-4
+_STEPS = ("pieces", "skimmer", "reader", "bars", "maps", "verdicts")
 
 
 def main() -> None:
@@ -32,60 +35,48 @@ def main() -> None:
     parser.add_argument("--only", choices=_STEPS, action="append")
     parser.add_argument("--runs", type=Path, default=user_cache_path("everwhen") / "training")
     given = parser.parse_args()
-    steps = given.only or _STEPS
+    steps, data = given.only or _STEPS, corpus(given.longmemeval)
     given.runs.mkdir(parents=True, exist_ok=True)
     torch.set_flush_denormal(True)
+    if "pieces" in steps:
+        shutil.copyfile(MINILM.file("tokenizer.json"), WEIGHTS / "skimmer_pieces.json")
+        write_vocabulary(WEIGHTS / "reader_pieces.json", data.every_text())
+    if "skimmer" in steps:
+        _train_skimmer(data, given.runs)
     if "reader" in steps:
-        _train_reader(corpus(given.longmemeval), given.runs)
-    if "judge" in steps:
-        _train_judge(given.runs)
+        _train_reader(data, given.runs)
     if "bars" in steps:
-        _fit(corpus(given.longmemeval))
-    if "verdicts" in steps or "bars" in steps:
-        _fit_verdicts()
+        fit_bars(data)
+    if "maps" in steps:
+        torch.manual_seed(_SEED)
+        maps.fit_replaces(WEIGHTS / "replaces.npy")
+        write_bars({"needs": maps.fit_needs(WEIGHTS / "needs.npy")})
+    if "verdicts" in steps:
+        fit_verdicts()
+
+
+def _train_skimmer(data: Corpus, runs: Path) -> None:
+    torch.manual_seed(_SEED)
+    fitting = Fitting(_SKIMMER_EPOCHS, _SEED, runs / "skimmer.pt")
+    trained = skimmer.train(data, Tokenizer(WEIGHTS / "skimmer_pieces.json"), fitting)
+    export(trained, WEIGHTS / "skimmer.onnx")
 
 
 def _train_reader(data: Corpus, runs: Path) -> None:
+    """Two cores would take days over the teacher, so there the labels alone serve."""
     torch.manual_seed(_SEED)
-    shutil.copyfile(base_file("tokenizer.json"), WEIGHTS / "reader_pieces.json")
-    tokenizer = Tokenizer(WEIGHTS / "reader_pieces.json")
-    fitting = Fitting(_READER_EPOCHS, _SEED, runs / "reader.pt")
-    trained = reader.train(lambda *epoch: examples(tokenizer, data.round(*epoch)), fitting)
-    sample = {"pieces": torch.ones(1, 5).long(), "shapes": torch.zeros(1, 5, labels.SHAPES)}
-    export(trained, sample, WEIGHTS / "reader.onnx")
-
-
-def _train_judge(runs: Path) -> None:
-    judge.write_tokenizer(WEIGHTS / "judge_pieces.json")
-    tokenizer = Tokenizer(WEIGHTS / "judge_pieces.json")
-    fitting = Fitting(_JUDGE_EPOCHS, _SEED, runs / "judge.pt")
-    trained = judge.train(tokenizer, fitting)
-    export(trained, {"pieces": torch.ones(1, 9).long()}, WEIGHTS / "judge.onnx")
-
-
-def _fit(data: Corpus) -> None:
-    torch.manual_seed(_SEED)
-    tokenizer = Tokenizer(WEIGHTS / "reader_pieces.json")
-    bars = set_bars(examples(tokenizer, data.held_out), examples(tokenizer, data.held_out_chats))
-    bars["needs"] = maps.fit_needs(WEIGHTS / "needs.npy")
-    maps.fit_replaces(WEIGHTS / "replaces.npy")
-    _write(bars)
-
-
-def _fit_verdicts() -> None:
-    bars = network.bars()
-    _write(bars | dict.fromkeys((*ENDING_BARS, "bears on"), 1.0))
-    _write(bars | set_verdict_bars())
-
-
-def _write(bars: dict[str, float]) -> None:
-    """With every file's checksum, so that a process need not read a network to know its version."""
-    (WEIGHTS / "bars.json").write_text(json.dumps(bars, indent=1) + "\n", "utf-8")
-    files = sorted(path for path in WEIGHTS.iterdir() if path.name != "checksums.json")
-    sums = {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in files}
-    (WEIGHTS / "checksums.json").write_text(json.dumps(sums, indent=1) + "\n", "utf-8")
-    network.bars.cache_clear()
-    network.weights_version.cache_clear()
+    pieces = WEIGHTS / "reader_pieces.json"
+    kept, teacher = kept_pieces(pieces), None
+    lessons = reader.Lessons(data, PairSource(embedding()), Tokenizer(pieces))
+    if _TEACHER_EPOCHS:
+        teacher = Deberta(LARGE, kept, 0.1)
+        fitting = Fitting(_TEACHER_EPOCHS, _SEED, runs / "teacher.pt")
+        reader.train(teacher, _TEACHER_RATE, lessons, fitting, None)
+    pupil, fitting = Deberta(XSMALL, kept, 0.05), Fitting(_READER_EPOCHS, 1, runs / "reader.pt")
+    if not HAS_GPU:
+        pupil.spare_the_lowest()
+    reader.train(pupil, _READER_RATE, lessons, fitting, teacher)
+    export(pupil, WEIGHTS / "reader.onnx")
 
 
 if __name__ == "__main__":

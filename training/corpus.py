@@ -1,4 +1,4 @@
-"""Gather all that the reader is trained on, and what is held out to set its bars."""
+"""Gather the lines that are trained on, and those that are held out to set the bars."""
 
 import random
 from pathlib import Path
@@ -6,17 +6,17 @@ from typing import NamedTuple
 
 from everwhen_evals.assistant import real
 from everwhen_evals.assistant.life import read_life
-from everwhen_evals.assistant.lives import read_lives
-from training import lines, pairs
+from training import lines, pairs, variations
 from training.lines import DATA, Line
-from training.lives import lines_of
+from training.lives import held_out_lives, lines_of, requests_in_lives, training_lives
 
-_RARE = 2  # Times over.
 _REAL_POSITIVES = 3  # Times over, since few real conversations hold anything lasting.
 
 
 class Corpus(NamedTuple):
-    """Written lines and requests, the turns of lives and of real conversations, and bare news."""
+    """Written lines and requests, the turns of lives and of real conversations, bare news, and
+    other text.
+    """
 
     written: list[Line]
     held_out: list[Line]
@@ -24,36 +24,50 @@ class Corpus(NamedTuple):
     lives: list[Line]
     real: list[Line]
     news: list[Line]
+    texts: list[str]
 
-    def round(self, chance: random.Random, is_last: bool) -> list[Line]:
-        """One epoch's lines. A life is read as it is and again varied, as it is most like use."""
-        rare = lines.rare() * _RARE * is_last
-        varied = lines.varied([*self.written, *self.lives, *rare], chance)
+    def part(self, order: random.Random, part: int, of: int, chance: random.Random) -> list[Line]:
+        """A part of an epoch, whose `order` is the same for all its parts.
+
+        A life is read as it is and again varied, as it is most like use.
+        """
+
+        def share(every: list[Line]) -> list[Line]:
+            return order.sample(every, len(every))[part::of]
+
         lasting = [line for line in self.real if line.labels] * (_REAL_POSITIVES - 1)
-        return [
-            *varied,
-            *self.lives,
-            *self.real,
-            *lasting,
-            *chance.sample(self.news, len(self.news) // 2),
-        ]
+        plain = [*self.lives, *self.real, *lasting, *order.sample(self.news, len(self.news) // 2)]
+        return [*variations.varied(share([*self.written, *self.lives]), chance), *share(plain)]
+
+    def unlabelled(self, count: int, chance: random.Random) -> list[Line]:
+        """Lines for a teacher to label: other text, and lines that nobody wrote."""
+        chats = chance.choices(self.lives, k=count // 2) + chance.choices(self.real, k=count // 8)
+        others = [Line(text) for text in chance.choices(self.texts, k=count - len(chats))]
+        made = [*variations.spliced(chats, chance), *others]
+        return [line._replace(labels=(), is_unlabelled=True) for line in made]
+
+    def every_text(self) -> list[str]:
+        """Of all that is trained on."""
+        return [*(line.text for line in (*self.written, *self.lives, *self.real)), *self.texts]
 
 
 def corpus(longmemeval: Path) -> Corpus:
     """The real conversations' text is read from LongMemEval."""
     chains = [*lines.chains(), *([request] for request in lines.requests())]
-    parts: tuple[list[Line], list[Line]] = ([], [])
+    written, held_out = [*lines.rare(), *(one.line() for one in requests_in_lives())], list[Line]()
     for number, chain in enumerate(chains):
-        parts[lines.is_held_out(number)].extend(chain)
-    lives = map(read_life, sorted([*DATA.glob("lives/*.txt"), *DATA.glob("strangers/*.txt")]))
+        (held_out if lines.is_held_out(number) else written).extend(chain)
+    lives = [*training_lives().values(), *map(read_life, sorted(DATA.glob("strangers/*.txt")))]
     talks = real.conversations(longmemeval, "dev")
-    held = [*read_lives("dev"), *(one.life for one in talks if not one.is_trained_on)]
-    blocks = (block for n, block in enumerate(pairs.written()) if not lines.is_held_out(n))
-    endings = (pair.later for block in blocks for pair in block if pair.verdict == "ends")
+    held = [*held_out_lives(), *(one.life for one in talks if not one.is_trained_on)]
+    blocks = [block for n, block in enumerate(pairs.written()) if not lines.is_held_out(n)]
+    texts = [text for block in blocks for pair in block for text in pair[:2]]
     return Corpus(
-        *parts,
+        written,
+        held_out,
         [line for life in held for line in lines_of(life)],
         [line for life in lives for line in lines_of(life)],
         [line for one in talks if one.is_trained_on for line in lines_of(one.life)],
-        [Line(text, is_news=True) for text in endings],
+        [Line(p.later, is_news=True) for block in blocks for p in block if p.verdict == "ends"],
+        list(dict.fromkeys([*texts, *(text for row in lines.needs() for text in row)])),
     )

@@ -70,7 +70,9 @@ def kinds_of(label: Label) -> list[str]:
 def _example(line: Line, tokens: Tokens) -> Example:
     size = len(tokens.pieces)
     # A request to recall something asserts nothing. One for advice may.
-    blank = UNKNOWN if line.is_news or line.request in ("advice", "upcoming") else 0
+    is_open = line.is_news or line.is_unlabelled or line.request in ("advice", "upcoming")
+    is_open |= line.about is not None
+    blank = UNKNOWN if is_open else 0
     sentences = [
         one for span, one in sentence_tokens(line.text, tokens.spans) if span[0] >= line.own
     ]
@@ -87,6 +89,10 @@ def _example(line: Line, tokens: Tokens) -> Example:
     made.marks[:, MARKS.index("opens")] = UNKNOWN
     for _, kinds in made.kinds:  # These are asked only of a sentence that says something.
         kinds[_TRAITS + _TOPICS] = UNKNOWN
+    if line.about is not None:
+        kinds = np.full(len(KINDS), UNKNOWN, np.float32)
+        kinds[_TOPICS] = [KINDS[one].removeprefix("topic ") in line.about for one in _TOPICS]
+        made.kinds.append((slice(0, size), kinds))
     if not line.is_complete:
         made.marks[:, MARKS.index("detail")] = UNKNOWN
         if any(label.predicate == "event" for label in line.labels):

@@ -1,20 +1,37 @@
-"""The loop that fine-tunes a network, and writes it as ONNX."""
+"""The loop that fine-tunes a network."""
 
+import os
 import random
-import warnings
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import TypeVar
 
 import torch
 from torch import Tensor, nn
+from torch.utils.data import DataLoader, Dataset
 
-Item = TypeVar("Item")
+from training.batches import Arrays
+from training.losses import Batch
 
-_TOKENS_A_BATCH = 1100
+HAS_GPU = torch.cuda.is_available()
+DEVICE = "cuda" if HAS_GPU else "cpu"
+PARTS = 8  # An epoch's batches are made in so many parts, on the cores that training leaves idle.
+
 _WARMING = 0.06  # The share of the steps over which the rate rises. It then falls to zero.
+
+Maker = Callable[[int, int], list[Arrays]]  # The batches of an epoch's part.
+
+
+def precision() -> torch.autocast:
+    """Half precision where the processor has it. Elsewhere it is eight times as slow."""
+    is_fast = HAS_GPU or bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    return torch.autocast(DEVICE, torch.bfloat16, enabled=is_fast)
+
+
+def on_device(arrays: Arrays) -> Batch:
+    """A batch as tensors."""
+    return {name: torch.as_tensor(one).to(DEVICE) for name, one in arrays.items()}
 
 
 @dataclass(frozen=True)
@@ -24,73 +41,64 @@ class Fitting:
     epochs: int
     seed: int
     saved: Path
-    device: str = field(default_factory=lambda: "cuda" if torch.cuda.is_available() else "cpu")
 
-    def precision(self) -> torch.autocast:
-        """Half precision where the processor has it. Elsewhere it is eight times as slow."""
-        is_fast = self.device == "cuda" or bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-        return torch.autocast(self.device, torch.bfloat16, enabled=is_fast)
+    def chance(self, *place: int) -> random.Random:
+        """The same numbers for the same place in a run."""
+        return random.Random(str((self.seed, *place)))
 
     def run(
         self,
         network: nn.Module,
         rates: list[tuple[float, list[Tensor]]],
-        batches: Callable[[random.Random, bool], list[list[Item]]],
-        loss: Callable[[list[Item], random.Random], Tensor],
+        batches: Maker,
+        loss: Callable[[Batch], Tensor],
+        report: Callable[[], str] = str,
     ) -> None:
-        """Train a network in place. `rates` has a learning rate for each group of its weights.
-
-        `batches` is told whether the epoch is the last.
-        """
+        """Train a network in place. `rates` has a learning rate for each group of its weights."""
+        network.to(DEVICE)
         optimiser = torch.optim.AdamW([{"params": group} for _, group in rates], fused=True)
-        done = 0
+        done, start = 0, time.monotonic()
         if self.saved.exists():
-            done, weights, moments = torch.load(self.saved, map_location=self.device)
+            done, weights, moments = torch.load(self.saved, map_location=DEVICE)
             network.load_state_dict(weights)
             optimiser.load_state_dict(moments)
+        parts = _parts(batches, range(done * PARTS, self.epochs * PARTS))
         for epoch in range(done, self.epochs):
-            chance, total = random.Random(self.seed + epoch), 0.0
             torch.manual_seed(self.seed + epoch)
-            plan = batches(chance, epoch == self.epochs - 1)
-            for step, batch in enumerate(plan, 1):
-                progress = (epoch + step / len(plan)) / self.epochs
-                share = min(progress / _WARMING, (1 - progress) / (1 - _WARMING))
-                for group, (rate, _) in zip(optimiser.param_groups, rates, strict=True):
-                    group["lr"] = rate * share
-                optimiser.zero_grad()
-                (error := loss(batch, chance)).backward()
-                nn.utils.clip_grad_norm_(network.parameters(), 1)
-                optimiser.step()
-                total += error.item()
-                if step % 100 == 0 or step == len(plan):
-                    print(f"Epoch {epoch + 1}, {step}/{len(plan)}: {total / step:.3f}", flush=True)
+            network.train()
+            for part, plan in zip(range(PARTS), parts, strict=False):
+                total = torch.zeros((), device=DEVICE)
+                for step, batch in enumerate(plan, 1):
+                    progress = (epoch + (part + step / len(plan)) / PARTS) / self.epochs
+                    share = min(progress / _WARMING, (1 - progress) / (1 - _WARMING))
+                    for group, (rate, _) in zip(optimiser.param_groups, rates, strict=True):
+                        group["lr"] = rate * share
+                    optimiser.zero_grad()
+                    (error := loss(on_device(batch))).backward()
+                    nn.utils.clip_grad_norm_(network.parameters(), 1)
+                    optimiser.step()
+                    total += error.detach() / len(plan)
+                where = f"{self.saved.stem}, epoch {epoch + 1}, part {part + 1}"
+                print(f"{where}: {total:.3f} at {time.monotonic() - start:.0f} s", flush=True)
+            network.eval()
+            with torch.no_grad():
+                print(report(), flush=True)
             partial = self.saved.with_suffix(".new")
             torch.save((epoch + 1, network.state_dict(), optimiser.state_dict()), partial)
             partial.replace(self.saved)
-        network.cpu().eval()
+        network.eval()
 
 
-def batches_of(
-    items: Sequence[Item], size: Callable[[Item], int], chance: random.Random
-) -> list[list[Item]]:
-    """In a random order, each of about one length, so that there is hardly any padding."""
-    batches: list[list[Item]] = [[]]
-    for one in sorted(items, key=lambda one: (size(one), chance.random())):
-        if len(batches[-1]) * (size(one) + 8) >= _TOKENS_A_BATCH:
-            batches.append([])
-        batches[-1].append(one)
-    return chance.sample(batches, len(batches))
+class _Parts(Dataset[list[Arrays]]):
+    def __init__(self, batches: Maker) -> None:
+        self._batches = batches
+
+    def __getitem__(self, number: int) -> list[Arrays]:
+        return self._batches(*divmod(number, PARTS))
 
 
-def export(network: nn.Module, sample: dict[str, Tensor], path: Path) -> None:
-    """Write a network of one line of tokens, at one byte a weight."""
-    from onnxruntime.quantization import quantize_dynamic
-
-    axes = {name: {1: "tokens"} for name in sample}
-    with TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
-        whole, inputs = Path(folder) / path.name, tuple(sample.values())
-        torch.onnx.export(
-            network, inputs, whole, input_names=list(sample), dynamic_axes=axes, dynamo=False
-        )
-        # Seven bits, since CPUs without VNNI overflow on eight.
-        quantize_dynamic(whole, path, reduce_range=True, per_channel=True)
+def _parts(batches: Maker, numbers: range) -> Iterator[list[Arrays]]:
+    workers = min((os.cpu_count() or 1) // 3, PARTS) if HAS_GPU else 0
+    yield from DataLoader(
+        _Parts(batches), None, sampler=numbers, num_workers=workers, collate_fn=list
+    )

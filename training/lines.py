@@ -1,8 +1,6 @@
-"""Read the labelled lines, hold some out, and vary the rest."""
+"""Read the labelled lines, and hold some out."""
 
-import random
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +9,6 @@ DATA = Path(__file__).with_name("data")
 ANYBODY = "?"  # A subject that is not the speaker, and that the text does not name.
 
 _BLOCK, _EVERY = 24, 16  # Neighbouring lines are alike, so whole blocks are held out.
-_SWAPPED = ("name", "lives_in", "works_at", "works_as", "allergic_to", "relation", "health", "when")
 
 
 class Label(NamedTuple):
@@ -38,6 +35,8 @@ class Line(NamedTuple):
     is_complete: bool = True  # The oldest files have no `detail` or `when`.
     own: int = 0
     is_news: bool = False  # It ends something, and nothing more is known of it.
+    is_unlabelled: bool = False
+    about: frozenset[str] | None = None  # The topics of what a request needs, if they are known.
 
     def find(self, words: str, within: tuple[int, int]) -> list[tuple[int, int]]:
         """Where some words stand: as whole words, if they do."""
@@ -66,42 +65,19 @@ def chains() -> list[list[Line]]:
 
 
 def rare() -> list[Line]:
-    """Further lines of the kinds that the first epochs get wrong most. None is held out."""
+    """Further lines of the kinds that are hardest to read. None is held out."""
     texts = (path.read_text("utf-8") for path in sorted(DATA.glob("rare/*.txt")))
     return [_line(line, True) for text in texts for line in text.splitlines() if line.strip()]
 
 
 def requests() -> list[Line]:
     """The requests whose kind is labelled."""
-    return [Line(text, request=kind) for kind, text in _rows("kinds")]
+    return [Line(text, request=kind) for kind, text in rows("kinds")]
 
 
 def needs() -> list[list[str]]:
     """Statements, each followed by requests that need it."""
-    return list(_rows("needs"))
-
-
-def varied(lines: list[Line], chance: random.Random) -> list[Line]:
-    """The lines with other names and values, and joined to others."""
-    pools = defaultdict(list)
-    for label in (label for line in lines for label in line.labels):
-        if label.predicate in _SWAPPED and label.value != "*":
-            pools[label.predicate].append(label.value)
-    idle = [line for line in lines if not line.labels and not line.request and len(line.text) < 90]
-    idle = [line for line in idle if not re.search(r"[:\n\"]", line.text)]
-    made = []
-    for line in lines:
-        if line.request:
-            made.append(line._replace(text=line.text.rstrip("?.! ") + "?"))
-            continue
-        line = _swapped(line, pools, chance)
-        if len(line.text) < 200 and chance.random() < 0.45:
-            other = chance.choice(idle if chance.random() < 0.75 else lines)
-            if not other.request and not re.search(r"[:\n]", other.text + line.text):
-                first, second = chance.sample([line, other], 2)
-                line = _joined(first, second, chance.choice([". ", ". ", ", "]))
-        made.append(line)
-    return made
+    return list(rows("needs"))
 
 
 def _line(written: str, is_complete: bool) -> Line:
@@ -114,42 +90,8 @@ def _line(written: str, is_complete: bool) -> Line:
     return Line(text, labels, None, is_complete or not labels, len(before))
 
 
-def _rows(name: str) -> Iterator[list[str]]:
+def rows(name: str) -> Iterator[list[str]]:
+    """The parts of each line of some files in data/requests."""
     for path in sorted(DATA.glob(f"requests/{name}_*.txt")):
         for line in filter(None, path.read_text("utf-8").splitlines()):
             yield [part.strip() for part in line.split("|||")]
-
-
-def _swapped(line: Line, pools: dict[str, list[str]], chance: random.Random) -> Line:
-    for label in line.labels:
-        pool = pools.get(label.predicate.lstrip("!"))
-        if pool and label.value not in ("*", "I") and chance.random() < 0.6:
-            old = re.compile(rf"(?<!\w){re.escape(label.value)}(?!\w)")
-            new = chance.choice(pool).replace("\\", "")
-            line = _replaced(line, old, new)
-    return line
-
-
-def _replaced(line: Line, old: re.Pattern[str], new: str) -> Line:
-    def moved(offset: int) -> int:
-        return len(old.sub(new, line.text[:offset]))
-
-    labels = (
-        one._replace(
-            subject=old.sub(new, one.subject),
-            value=old.sub(new, one.value),
-            within=(moved(one.within[0]), moved(one.within[1])),
-        )
-        for one in line.labels
-    )
-    return line._replace(text=old.sub(new, line.text), labels=tuple(labels), own=moved(line.own))
-
-
-def _joined(first: Line, second: Line, link: str) -> Line:
-    head = first.text + (link if first.text[-1].isalnum() else " ")
-    moved = (
-        one._replace(within=(one.within[0] + len(head), one.within[1] + len(head)))
-        for one in second.labels
-    )
-    is_complete = first.is_complete and second.is_complete
-    return Line(head + second.text, (*first.labels, *moved), None, is_complete)

@@ -2,18 +2,68 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
 
 from everwhen.reading.earlier_turns import lead_in
 from everwhen.reading.model.labels import VALUES
 from everwhen.text.english.statements.sincerity import LONGEST_TYPED
 from everwhen.text.languages import is_english
+from everwhen.text.sentences import split_sentences
 from everwhen.text.words import split_words
 from everwhen_evals.assistant import life as labelled
-from training.lines import ANYBODY, Label, Line
+from everwhen_evals.assistant.lives import read_lives
+from training.lines import ANYBODY, DATA, Label, Line, rows
 
 _PRONOUN = re.compile(r"\b(?:s?he|hes|shes|his|her|him)\b", re.I)
 _BARE_ANSWER = 5  # Words.
 _OF_PEOPLE = ("household", "people")
+
+
+class Asked(NamedTuple):
+    """A request at the end of a life, with the statements that it needs."""
+
+    life: labelled.Life
+    kind: str
+    text: str
+    needed: list[labelled.Label]
+
+    def line(self) -> Line:
+        """As the skimmer learns it."""
+        topics = frozenset(one.topic for one in self.needed)
+        return Line(self.text, request=self.kind, about=topics)
+
+
+@cache
+def training_lives() -> dict[str, labelled.Life]:
+    """By their names."""
+    return {path.stem: labelled.read_life(path) for path in sorted(DATA.glob("lives/*.txt"))}
+
+
+def held_out_lives() -> list[labelled.Life]:
+    """Those on which no network is trained, so that bars and odds can be fitted on them."""
+    return [*read_lives("dev"), *read_lives("fit")]
+
+
+def requests_in_lives() -> Iterator[Asked]:
+    """Those of data/requests."""
+    for name, kind, text, numbers in rows("lives"):
+        life = training_lives()[name]
+        yield Asked(life, kind, text, [life.labels[int(one)] for one in numbers.split(",")])
+
+
+def place_of(life: labelled.Life, label: labelled.Label) -> tuple[int, int]:
+    """The sentences of its turn that have a statement's quote."""
+    text = life.turns[label.turn].text
+    start = text.find(label.quote)
+    end = start + len(label.quote)
+    around = [one for one in split_sentences(text) if one[0] < end and start < one[1]]
+    return (around[0][0], around[-1][1]) if around else (start, end)
+
+
+def sentence_of(life: labelled.Life, label: labelled.Label) -> str:
+    """Their text."""
+    return life.turns[label.turn].text[slice(*place_of(life, label))]
 
 
 def lines_of(life: labelled.Life) -> Iterator[Line]:

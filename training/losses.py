@@ -1,43 +1,88 @@
-"""What the reader is trained to get right."""
+"""What a network is trained to get right: the labels, and what its teacher makes of a batch."""
 
-from collections.abc import Sequence
-from typing import Any
-
-import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from everwhen.reading.model import labels
-from training.examples import UNKNOWN, Example
+from everwhen.reading.model.labels import MARKS
+from training.examples import UNKNOWN
+
+Batch = dict[str, Tensor]
 
 _IMPOSSIBLE = -1e4
+_OF_A_VALUE = MARKS.index("instruction")  # The marks before this one.
+# A clause has many tokens, and would otherwise count for more than a value.
+_VALUE, _CLAUSE, _SUBJECT, _REQUEST = 1.5, 0.2, 0.7, 2
+_SOFTER = 2  # A teacher's logits are divided by this, so that its doubts show.
 
 
-def stacked_up(arrays: Sequence[Any], fill: int = 0) -> Tensor:
-    """One tensor, with the shorter arrays filled up."""
-    shape = (len(arrays), max(map(len, arrays)), *arrays[0].shape[1:])
-    stacked = np.full(shape, fill, arrays[0].dtype)
-    for line, array in zip(stacked, arrays, strict=True):
-        line[: len(array)] = array
-    return torch.from_numpy(stacked)
+def tagging_loss(logits: Tensor, batch: Batch) -> Tensor:
+    """Summed over values, marks, kinds, subjects and requests."""
+    loss = _VALUE * _choice(logits[..., labels.VALUE].transpose(1, 2), batch["values"])
+    loss += _over_marks(_binary(logits[..., labels.MARK], batch["marks"]))
+    loss += _binary(kinds_in(logits, batch), batch["kinds"]).sum()
+    lines, tokens = batch["pointing"].unbind(1)
+    whose = _subjects(logits, batch)[lines, tokens].log_softmax(-1)
+    loss -= _SUBJECT * whose.masked_fill(~batch["subjects"], _IMPOSSIBLE).logsumexp(-1).sum()
+    present = _present(batch)[..., None]
+    pooled = (logits[..., labels.REQUEST] * present).sum(1) / present.sum(1)
+    return loss + _REQUEST * _choice(pooled, batch["requests"], 0.05)
 
 
-def tagging_loss(logits: Tensor, batch: list[Example]) -> Tensor:
-    """Over values, marks, kinds, subjects and requests."""
-    values = stacked_up([one.values for one in batch], UNKNOWN)
-    by_class = logits[..., labels.VALUE].transpose(1, 2)
-    loss = 1.5 * functional.cross_entropy(by_class, values, ignore_index=UNKNOWN, reduction="sum")
-    marks = _binary(logits[..., labels.MARK], stacked_up([one.marks for one in batch], UNKNOWN))
-    # A clause has many tokens, and would otherwise count for more than a value.
-    loss += marks[..., :3].sum() + marks[..., 3:].sum() * 0.2
-    loss += _kind_loss(logits, batch) + _subject_loss(logits, batch)
-    if asking := [n for n, one in enumerate(batch) if one.request != UNKNOWN]:
-        present = stacked_up([np.ones((len(one.values), 1), np.float32) for one in batch])[asking]
-        pooled = (logits[asking][..., labels.REQUEST] * present).sum(1) / present.sum(1)
-        wanted = torch.tensor([batch[n].request for n in asking])
-        loss += 2 * functional.cross_entropy(pooled, wanted, reduction="sum", label_smoothing=0.05)
-    return loss / 32
+def judging_loss(logits: Tensor, batch: Batch) -> Tensor:
+    """Summed over the pairs."""
+    return _choice(logits, batch["verdicts"])
+
+
+def taught_tagging_loss(logits: Tensor, taught: Tensor, batch: Batch) -> Tensor:
+    """An output that only describes a value or a sentence counts as far as that is likely."""
+    present = _present(batch)
+    is_value = (1 - taught[..., labels.VALUE].softmax(-1)[..., 0]) * present
+    loss = _VALUE * (_apart(logits[..., labels.VALUE], taught[..., labels.VALUE]) * present).sum()
+    weights = present[..., None].repeat(1, 1, len(MARKS)).float()
+    weights[..., :_OF_A_VALUE] = is_value[..., None]
+    weights[..., -1] *= taught[..., labels.MARK][..., _OF_A_VALUE].sigmoid()
+    loss += _over_marks(_each_apart(logits[..., labels.MARK], taught[..., labels.MARK]) * weights)
+    ours, theirs = kinds_in(logits, batch), kinds_in(taught, batch)
+    weights = torch.ones_like(theirs)
+    weights[:, labels.TELLING :] = theirs[:, :1].sigmoid() / 2
+    loss += (_each_apart(ours, theirs) * weights).sum()
+    whose = _apart(_subjects(logits, batch), _subjects(taught, batch))
+    return loss + _SUBJECT * (whose * is_value).sum()
+
+
+def taught_judging_loss(logits: Tensor, taught: Tensor) -> Tensor:
+    """Summed over the pairs."""
+    return _apart(logits, taught).sum()
+
+
+def kinds_in(logits: Tensor, batch: Batch) -> Tensor:
+    """A stretch has a kind if any of its tokens shows it."""
+    lines, starts, stops = batch["stretches"].unbind(1)
+    places = torch.arange(logits.shape[1], device=logits.device)
+    is_outside = (places < starts[:, None]) | (places >= stops[:, None])
+    return logits[..., labels.KIND][lines].masked_fill(is_outside[..., None], _IMPOSSIBLE).amax(1)
+
+
+def _present(batch: Batch) -> Tensor:
+    return batch["pieces"][:, 2:] > 0
+
+
+def _subjects(logits: Tensor, batch: Batch) -> Tensor:
+    pointing = logits[..., labels.QUERY] @ logits[..., labels.KEY].transpose(1, 2)
+    pointing = pointing.masked_fill(~_present(batch)[:, None], _IMPOSSIBLE)
+    return torch.cat([logits[..., labels.SPEAKER], pointing], -1)
+
+
+def _over_marks(losses: Tensor) -> Tensor:
+    return losses[..., :_OF_A_VALUE].sum() + _CLAUSE * losses[..., _OF_A_VALUE:].sum()
+
+
+def _choice(logits: Tensor, targets: Tensor, smoothing: float = 0) -> Tensor:
+    return functional.cross_entropy(
+        logits, targets, ignore_index=UNKNOWN, reduction="sum", label_smoothing=smoothing
+    )
 
 
 def _binary(logits: Tensor, targets: Tensor) -> Tensor:
@@ -45,26 +90,10 @@ def _binary(logits: Tensor, targets: Tensor) -> Tensor:
     return losses * (targets != UNKNOWN)
 
 
-def _kind_loss(logits: Tensor, batch: list[Example]) -> Tensor:
-    """A sentence has a kind if any of its tokens shows it."""
-    owners, stretches, targets = zip(
-        *((n, *pair) for n, one in enumerate(batch) for pair in one.kinds), strict=True
-    )
-    outside = np.full((len(owners), logits.shape[1], 1), _IMPOSSIBLE, np.float32)
-    for line, stretch in zip(outside, stretches, strict=True):
-        line[stretch] = 0
-    pooled = (logits[..., labels.KIND][list(owners)] + torch.from_numpy(outside)).amax(1)
-    return _binary(pooled, torch.from_numpy(np.array(targets))).sum()
+def _apart(logits: Tensor, taught: Tensor) -> Tensor:
+    ours, theirs = ((one / _SOFTER).log_softmax(-1) for one in (logits, taught))
+    return _SOFTER**2 * (theirs.exp() * (theirs - ours)).sum(-1)
 
 
-def _subject_loss(logits: Tensor, batch: list[Example]) -> Tensor:
-    found = [(n, *pair) for n, one in enumerate(batch) for pair in one.subjects.items()]
-    if not found:
-        return torch.zeros(())
-    owners, places, wanted = map(list, zip(*found, strict=True))
-    pointing = logits[..., labels.QUERY] @ logits[..., labels.KEY].transpose(1, 2)
-    scores = torch.cat([logits[..., labels.SPEAKER], pointing], -1)[owners, places].log_softmax(-1)
-    wrong = np.full(scores.shape, _IMPOSSIBLE, np.float32)
-    for line, right in zip(wrong, wanted, strict=True):
-        line[right] = 0
-    return -0.7 * (scores + torch.from_numpy(wrong)).logsumexp(-1).sum()
+def _each_apart(logits: Tensor, taught: Tensor) -> Tensor:
+    return _apart(*(torch.stack([one, torch.zeros_like(one)], -1) for one in (logits, taught)))

@@ -8,12 +8,12 @@ import torch
 from torch.nn import functional
 
 from everwhen.index.embedding.encoding import Floats, unit
-from everwhen.reading.model.network import reader
-from everwhen.reading.model.tagger import tagged
+from everwhen.reading.model.network import skimmer
 from everwhen.text.english.scanning import lowered
 from training import lines, pairs
+from training.lives import requests_in_lives, sentence_of, training_lives
 
-_RANK, _STEPS, _BATCH = 128, 500, 256
+_RANK, _STEPS, _BATCH = 128, 900, 256
 _SHARPNESS, _PULL = 14, 0.002
 _UNRELATED = 0.15  # The share of unrelated pairs that a map's bar lets through.
 
@@ -21,6 +21,8 @@ _UNRELATED = 0.15  # The share of unrelated pairs that a map's bar lets through.
 def fit_needs(path: Path) -> float:
     """From a request towards the statements that it needs. Return its bar."""
     linked = [(asking, said) for said, *requests in lines.needs() for asking in requests]
+    for asked in requests_in_lives():
+        linked += [(asked.text, sentence_of(asked.life, one)) for one in asked.needed]
     requests = [_vector(lowered(text.rstrip("?.! ") + "?")) for text, _ in linked]
     return _fit(path, np.array(requests), np.array([_vector(text) for _, text in linked]))
 
@@ -30,24 +32,18 @@ def fit_replaces(path: Path) -> None:
     linked = [(chain[1].text, chain[0].text) for chain in lines.chains() if len(chain) > 1]
     endings = (pair for block in pairs.written() for pair in block if pair.verdict == "ends")
     linked += [(pair.later, pair.earlier) for pair in endings]
-    _fit(path, *(np.array([_gist(pair[side]) for pair in linked]) for side in (0, 1)))
+    for life in training_lives().values():
+        for one in life.labels.values():
+            ended = (n for act in ("replaces", "corrects") for n in one.links.get(act, ()))
+            linked += [(sentence_of(life, one), sentence_of(life, life.labels[n])) for n in ended]
+    _fit(path, *(np.array([_vector(pair[side]) for pair in linked]) for side in (0, 1)))
 
 
 @cache
 def _vector(text: str) -> Floats:
-    output = reader().run(text)
+    output = skimmer().run(text)
     assert output is not None
     return unit(output.meaning.mean(axis=0))
-
-
-@cache
-def _gist(text: str) -> Floats:
-    """That of the sentence which says the most."""
-    sentences = tagged(text, 0, reader().run(text))
-    best = max(
-        sentences, key=lambda one: one[0].kinds["lasting"] + one[0].kinds["ends"], default=None
-    )
-    return unit(np.frombuffer(best[1], np.int8)) if best else _vector(text)
 
 
 def _fit(path: Path, sources: Floats, targets: Floats) -> float:

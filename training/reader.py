@@ -1,83 +1,112 @@
-"""The reader's network, and its fine-tuning."""
+"""Train the reader, and on a GPU first the far larger network that teaches it."""
 
-import random
 from collections.abc import Callable
+from typing import NamedTuple
 
-import numpy as np
 import torch
-from torch import Tensor, nn
-from torch.nn import functional
+from torch import Tensor
 
-from everwhen.index.embedding.tokens import END, START
-from everwhen.reading.model import labels
-from training.encoder import SIZE, Encoder
-from training.examples import Example
-from training.fitting import Fitting, batches_of
-from training.losses import stacked_up, tagging_loss
+from everwhen.index.embedding.tokens import Tokenizer
+from everwhen.reading.model.labels import KINDS
+from everwhen.reading.model.pairs import MARKERS, VERDICTS
+from training import losses
+from training.batches import Arrays, of_lines, of_pairs, shuffled
+from training.corpus import Corpus
+from training.deberta import Deberta
+from training.examples import examples
+from training.fitting import DEVICE, HAS_GPU, PARTS, Fitting, on_device, precision
+from training.losses import Batch
+from training.pairs import PairSource
 
-_RATE, _HEAD_RATE = 2e-4, 1.5e-3
-_MASK, _MASKED = 103, 0.02
-_TAUGHT, _TEACHING = (
-    0.35,
-    12,
-)  # The share of batches on which the base model's vectors are a target.
-
-
-class Reader(nn.Module):
-    """For each token, the logits that `labels` names, and a vector like the base model's own."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.encoder = Encoder()
-        self.shapes = nn.Linear(labels.SHAPES, SIZE, bias=False)
-        self.out = nn.Linear(SIZE, labels.WIDTH)
-        self.meaning = nn.Linear(SIZE, SIZE)
-        nn.init.zeros_(self.shapes.weight)
-        nn.init.eye_(self.meaning.weight)
-        nn.init.constant_(self.out.bias[labels.MARK.start : labels.KIND.stop], -2)
-
-    def forward(
-        self, pieces: Tensor, shapes: Tensor, present: Tensor | None = None
-    ) -> tuple[Tensor, Tensor]:
-        """The first and last piece are markers, and the output leaves them out."""
-        states = self.encoder(pieces, 0.5 * self.shapes(shapes), present)[:, 1:-1]
-        return 2 * self.out(states), self.meaning(states)
+_TOKENS_A_BATCH = 8000 if HAS_GPU else 1100
+_HEAD_RATE = 1e-3
+_A_PAIR = 4  # What a verdict counts for, beside a line's many tags.
+_LABELS_BESIDE_A_TEACHER = 0.3
+_REPORTED = ("lasting", "ends", "instruction", "plan", "essential", "unclear")
 
 
-def train(round_of: Callable[[random.Random, bool], list[Example]], fitting: Fitting) -> Reader:
-    """Each epoch reads another variation of the lines."""
-    reader: Reader = Reader().to(fitting.device)
-    teacher = Encoder().to(fitting.device).eval()
-    new = [*reader.shapes.parameters(), *reader.out.parameters()]
-    known = [*reader.encoder.parameters(), *reader.meaning.parameters()]
+class Lessons(NamedTuple):
+    """All that a reader learns from."""
+
+    corpus: Corpus
+    pairs: PairSource
+    tokenizer: Tokenizer
+
+
+def train(
+    network: Deberta, rate: float, lessons: Lessons, fitting: Fitting, teacher: Deberta | None
+) -> None:
+    """With a teacher, it also learns from lines and pairs that have no labels."""
+    corpus, pairs, tokenizer = lessons
+
+    def batches(epoch: int, part: int) -> list[Arrays]:
+        chance = fitting.chance(epoch, part)
+        lines = corpus.part(fitting.chance(epoch), part, PARTS, chance)
+        judged = pairs.part(part, PARTS, chance)
+        if teacher:
+            lines += corpus.unlabelled(len(lines) // 2, chance)
+            judged += pairs.unlabelled(len(judged) // 3, chance)
+        made = of_lines(examples(tokenizer, lines), MARKERS, _TOKENS_A_BATCH)
+        return shuffled([*made, *of_pairs(judged, tokenizer, _TOKENS_A_BATCH)], chance)
+
+    new = [*network.shapes.parameters(), *network.out.parameters()]
+    known = [one for one in network.parameters() if one.requires_grad]
+    known = [one for one in known if all(one is not other for other in new)]
     fitting.run(
-        reader,
-        [(_RATE, [one for one in known if one.requires_grad]), (_HEAD_RATE, new)],
-        lambda chance, last: batches_of(
-            round_of(chance, last), lambda one: len(one.values), chance
-        ),
-        lambda batch, chance: _loss(reader, teacher, batch, chance, fitting),
+        network,
+        [(rate, known), (_HEAD_RATE, new)],
+        batches,
+        lambda batch: _loss(network, teacher, batch) * 40 / _TOKENS_A_BATCH,
+        _reporter(network, lessons),
     )
-    return reader
 
 
-def _loss(
-    reader: Reader, teacher: Encoder, batch: list[Example], chance: random.Random, fitting: Fitting
-) -> Tensor:
-    device = fitting.device
-    pieces = stacked_up([np.array([START, *one.tokens.pieces, END]) for one in batch])
-    shapes = stacked_up([np.pad(one.shapes, ((1, 1), (0, 0))) for one in batch])
-    # Many people type no capitals, and a request is read without them.
-    shapes[[bool(one.line.request) or chance.random() < 0.2 for one in batch], :, :2] = 0
-    is_masked = (torch.rand(pieces.shape) < _MASKED) & (pieces > END)
-    pieces, shapes = pieces.masked_fill(is_masked, _MASK).to(device), shapes.to(device)
-    present = pieces > 0
-    with fitting.precision():
-        logits, meaning = reader(pieces, shapes, present)
+def _outputs(network: Deberta, batch: Batch) -> Tensor:
+    with precision():
+        tags, verdicts = network(batch["pieces"], batch["shapes"])
+    output: Tensor = verdicts if "verdicts" in batch else tags
+    return output.float()
+
+
+def _loss(network: Deberta, teacher: Deberta | None, batch: Batch) -> Tensor:
+    logits, is_pairs = _outputs(network, batch), "verdicts" in batch
+    loss = (losses.judging_loss if is_pairs else losses.tagging_loss)(logits, batch)
+    if teacher:
         with torch.no_grad():
-            taught = teacher(pieces, 0.0, present) if chance.random() < _TAUGHT else None
-    loss = tagging_loss(logits.float().cpu(), batch)
-    if taught is not None:
-        apart = 1 - functional.cosine_similarity(meaning.float(), taught[:, 1:-1].float(), -1)
-        loss = loss + _TEACHING * apart[present[:, 2:]].mean().cpu()
-    return loss
+            taught = _outputs(teacher, batch)
+        loss = _LABELS_BESIDE_A_TEACHER * loss + (
+            losses.taught_judging_loss(logits, taught)
+            if is_pairs
+            else losses.taught_tagging_loss(logits, taught, batch)
+        )
+    return loss * (_A_PAIR if is_pairs else 1)
+
+
+def _reporter(network: Deberta, lessons: Lessons) -> Callable[[], str]:
+    """It gives the average precision of some outputs, on the chats that are held out."""
+    corpus, pairs, tokenizer = lessons
+
+    def report() -> str:
+        found: dict[str, list[tuple[Tensor, Tensor]]] = {}
+        tagged = of_lines(examples(tokenizer, corpus.held_out_chats), MARKERS, _TOKENS_A_BATCH)
+        for batch in map(on_device, tagged):
+            logits = _outputs(network, batch)
+            kinds, wanted = losses.kinds_in(logits, batch), batch["kinds"]
+            for name in _REPORTED:
+                column = KINDS.index(name)
+                found.setdefault(name, []).append((kinds[:, column], wanted[:, column]))
+        for batch in map(on_device, of_pairs(pairs.held_out, tokenizer, _TOKENS_A_BATCH)):
+            ends = VERDICTS.index("ends")
+            scores = _outputs(network, batch).softmax(-1)[:, ends]
+            found.setdefault("verdicts", []).append((scores, (batch["verdicts"] == ends).float()))
+        shares = (f"{name} {_average_precision(parts):.1%}" for name, parts in found.items())
+        return f"Held out: {', '.join(shares)}"
+
+    return report
+
+
+def _average_precision(parts: list[tuple[Tensor, Tensor]]) -> float:
+    scores, wanted = (torch.cat(side) for side in zip(*parts, strict=True))
+    right = wanted[wanted >= 0][scores[wanted >= 0].argsort(descending=True)]
+    ranks = torch.arange(1, len(right) + 1, device=DEVICE)
+    return float((right.cumsum(0) / ranks * right).sum() / right.sum())

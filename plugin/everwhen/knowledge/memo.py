@@ -18,7 +18,7 @@ from everwhen.reading.statement import Statement
 
 CONVERSATION, SPELLING, JUDGED, PEOPLE, FACTS, PLANS = STAGES = range(6)
 
-_VERSION = 2  # Raise this when the same statements would be linked in another way.
+_VERSION = 3  # Raise this when the same statements would be linked in another way.
 
 
 class Links(NamedTuple):
@@ -185,4 +185,5 @@ def _moved(memo: Memo, old: Ints, size: int, new: Ints | None = None) -> Memo:
 
 
 def _maker() -> str:
-    return f"links {_VERSION} {weights_version('judge.onnx', 'replaces.npy', 'bars.json')}"
+    weights = weights_version("reader.onnx", "replaces.npy", "odds.json", "bars.json")
+    return f"links {_VERSION} {weights}"

@@ -41,7 +41,8 @@ class Keys(NamedTuple, Generic[Number]):
     is_essential: Number
     is_lasting: Number
     fades: Number
-    sureness: Number  # In hundredths.
+    sureness: Number  # In hundredths, as is the next.
+    importance: Number
     is_read: Number  # By the local reader.
     is_noted: Number  # By the assistant.
     gives_value: Number
@@ -90,6 +91,7 @@ def keys_of(one: Statement) -> Keys[int]:
         one.is_lasting,
         one.fades,
         round(100 * one.sureness),
+        round(100 * (one.is_essential if one.importance is None else one.importance)),
         one.origin in ("reader", "assistant"),
         one.origin == "assistant",
         one.gives_value,

@@ -34,7 +34,8 @@ class ReadingJob(Job):
 
     @property
     def projection(self) -> str:
-        return f"reading {READING_VERSION} {weights_version('reader.onnx', 'bars.json')}"
+        weights = weights_version("skimmer.onnx", "reader.onnx", "odds.json", "bars.json")
+        return f"reading {READING_VERSION} {weights}"
 
     def work(self, scope: Scope, after: int, head: int) -> Step:
         through = min(head, after + _EVENTS_A_STEP)

@@ -45,7 +45,8 @@ def _accepted(proposal: Statement, by_model: Sequence[Statement]) -> Statement |
         if one.corrects:
             return proposal._replace(gist=one.gist, corrects=True, wrong=one.wrong)
     lasting = (one for one in beside if one.sureness >= bars()["lasting"])
-    return next((proposal._replace(gist=one.gist, news=one.news) for one in lasting), None)
+    taken = (proposal._replace(gist=s.gist, news=s.news, newness=s.newness) for s in lasting)
+    return next(taken, None)
 
 
 def _is_taken_over(read: Statement, fact: Statement) -> bool:

@@ -8,11 +8,13 @@ from everwhen.model.times import offset_of, to_micros
 from everwhen.process.cached import cached_property
 from everwhen.reading.statement import Span, Statement, overlap
 from everwhen.text.echoes import without_echoes
+from everwhen.text.english.calendar import SHORT_WEEKDAYS
 from everwhen.text.english.statements.sincerity import CLAUSE_BREAK
 from everwhen.text.identifiers import find_identifiers
 from everwhen.text.sentences import split_sentences
 
 _SHORT_SENTENCE = 60  # Characters. Part of a sentence can say the opposite, so one is kept whole.
+_DAY = re.compile(rf"(?:{SHORT_WEEKDAYS.replace(' ', '|')}) \d", re.I)  # "fri 19" names no thing.
 _REST = re.compile(r"(?:(?:(?<=[:./@-])|[:./@-])\w+|,\d{3}\b)*")
 
 
@@ -66,7 +68,7 @@ class Message:
         identifiers = (
             one.key
             for one in find_identifiers(text)
-            if any(map(str.isdigit, text[one.start : one.end]))
+            if any(map(str.isdigit, text[one.start : one.end])) and not _DAY.match(text, one.start)
         )
         return Statement(
             event=self.event.id,

@@ -9,7 +9,7 @@ from everwhen.text.english.statements.predicates import INSTRUCTION, Op
 from everwhen.text.words import predicate_key
 
 # Raise this when the same event would be read into other statements.
-READING_VERSION = 4
+READING_VERSION = 6
 
 Kind = Literal["fact", "instruction", "plan", "quotation", "correction", "request"]
 Span = tuple[int, int]
@@ -55,6 +55,7 @@ class Statement(NamedTuple):
     kind: Kind = "quotation"
     topic: str = "other"
     is_essential: bool = False
+    importance: float | None = None  # The probability of that, if the local reader gives one.
     sureness: float = 1.0  # The probability that it is lasting or, of a request, that it is one.
     is_lasting: bool = True  # If not, it may be recalled but is never in a profile.
 
@@ -78,6 +79,7 @@ class Statement(NamedTuple):
     when: str = ""  # The words for a plan's time.
     is_booked: bool = False  # Whether it is a plan even if there is no earlier one to change.
     news: str = ""  # If it may tell of a change, as much of its message as the judge is given.
+    newness: float = 0.0  # The probability that it does.
     corrects: bool = False
     wrong: str = ""  # The value that it puts right, if it names that.
     acts: tuple[tuple[str, str, int, int], ...] = ()  # What an LLM says that it does, and where.

@@ -7,11 +7,11 @@ import numpy as np
 from everwhen.index.embedding.encoding import Floats, unit
 from everwhen.index.embedding.tokens import Tokenizer
 from everwhen.process.forks import unforked
-from everwhen.reading.model.network import WEIGHTS, reader
+from everwhen.reading.model.network import WEIGHTS, skimmer
 from everwhen.text.languages import latin_language
 from everwhen.text.words import split_words, term_of
 
-# The reader's vocabulary lists whole words from the commonest on, from the first of these places.
+# The skimmer's vocabulary lists whole words from the commonest on, from the first of these places.
 _COMMONEST, _RARE = 2000, 6000
 _SIZE = 384
 _LONGEST = 4000  # Characters.
@@ -30,7 +30,7 @@ def telling_terms(text: str) -> dict[str, float]:
 
 def meaning_of(text: str) -> Floats:
     """A unit vector, or zeros if the text has no words."""
-    output = reader().run(text[: _LONGEST // 8])
+    output = skimmer().run(text[: _LONGEST // 8])
     return np.zeros(_SIZE, np.float32) if output is None else unit(output.meaning.mean(axis=0))
 
 
@@ -44,4 +44,4 @@ def _rarity(word: str) -> float:
 
 @cache
 def _vocabulary() -> Tokenizer:
-    return Tokenizer(WEIGHTS / "reader_pieces.json")
+    return Tokenizer(WEIGHTS / "skimmer_pieces.json")

@@ -1,4 +1,4 @@
-"""Cut text into the word pieces of a BERT vocabulary, and say where each came from."""
+"""Cut text into the word pieces of a vocabulary, and say where each came from."""
 
 import re
 from pathlib import Path
@@ -47,8 +47,11 @@ class Tokenizer:
         if len(self._spellings) > _MOST_SPELLINGS:
             self._spellings = {}
         for word in _WORD.finditer(text, 0, most * _CHARACTERS_A_TOKEN):
-            if (pieces := self._spellings.get(word[0])) is None:
-                pieces = self._spellings[word[0]] = self.pieces(word[0], _LONGEST_WORD)
+            # Some vocabularies spell a word otherwise after a space.
+            is_joined = found.spans and found.spans[-1][1] == word.start()
+            spelt = word[0] if is_joined else f" {word[0]}"
+            if (pieces := self._spellings.get(spelt)) is None:
+                pieces = self._spellings[spelt] = self.pieces(spelt, _LONGEST_WORD)
             found.pieces.extend(pieces)
             found.spans.extend([word.span()] * len(pieces))
         return Tokens(found.pieces[:most], found.spans[:most])

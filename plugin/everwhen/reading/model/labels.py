@@ -24,6 +24,7 @@ KINDS = (
     *("lives_in", "works_at", "works_as", "essential", "unclear", "passing"),
     *(f"topic {topic}" for topic in TOPICS if topic not in ("instruction", "plan")),
 )
+TELLING = KINDS.index("essential")  # The kinds from here on only describe what is lasting.
 # One of these for a whole request.
 REQUESTS = ("chat", "general", "recall", "advice", "profile", "list", "recap", "upcoming")
 POINTER = 24  # The width of the query and key by which a value points at its subject.

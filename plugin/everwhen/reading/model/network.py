@@ -2,6 +2,7 @@
 
 import json
 import zlib
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -21,65 +22,87 @@ _MOST_WINDOWS = 3
 
 
 class Output(NamedTuple):
-    """For each token, the logits that `labels` names, and a vector of what it means."""
+    """For each token, the logits that `labels` names."""
+
+    tokens: Tokens
+    logits: Floats
+
+
+class Skim(NamedTuple):
+    """The same from the skimmer, which also gives a vector of what each token means."""
 
     tokens: Tokens
     logits: Floats
     meaning: Floats
 
 
-class Reader:
-    """A fine-tuned encoder that tags a text's tokens. Threads may share it."""
+class _Network:
+    """A fine-tuned encoder, which threads may share. `markers` open and close its input."""
 
-    def __init__(self, folder: Path) -> None:
-        self._session = open_session((folder / "reader.onnx").read_bytes())
-        self._tokenizer = Tokenizer(folder / "reader_pieces.json")
+    def __init__(self, name: str, markers: tuple[int, int]) -> None:
+        self._session = open_session((WEIGHTS / f"{name}.onnx").read_bytes())
+        self._tokenizer, self._markers = Tokenizer(WEIGHTS / f"{name}_pieces.json"), markers
 
-    def run(self, text: str, own: int = 0) -> Output | None:
-        """The text before the offset `own` is of earlier turns. None if it has no tokens."""
+    def _tokens(self, text: str, own: int) -> tuple[Tokens, Floats]:
         with unforked:
             tokens = self._tokenizer.tokens(text, _MOST_WINDOWS * labels.WINDOW)
-            shapes = labels.shapes_of(text, tokens.spans, own)
-            starts = range(0, len(tokens.pieces), labels.WINDOW)
-            windows = (slice(start, start + labels.WINDOW) for start in starts)
-            passes = [self._pass(tokens.pieces[one], shapes[one]) for one in windows]
-        return Output(tokens, *map(np.concatenate, zip(*passes, strict=True))) if passes else None
+        return tokens, labels.shapes_of(text, tokens.spans, own)
 
-    def _pass(self, pieces: list[int], shapes: Floats) -> tuple[Floats, Floats]:
+    def _windows(self, pieces: list[int], shapes: Floats) -> list[tuple[Floats, Floats]]:
+        starts = range(0, len(pieces), labels.WINDOW)
+        windows = (slice(start, start + labels.WINDOW) for start in starts)
+        with unforked:
+            return [self._pass(pieces[one], shapes[one]) for one in windows]
+
+    def _pass(self, pieces: list[int], shapes: Floats | float) -> tuple[Floats, Floats]:
         marked = np.zeros((1, len(pieces) + 2, labels.SHAPES), np.float32)
         marked[0, 1:-1] = shapes
-        inputs = {"pieces": np.array([[START, *pieces, END]], np.int64), "shapes": marked}
-        logits, meaning = self._session.run(None, inputs)
-        return logits[0], meaning[0]
+        start, end = self._markers
+        inputs = {"pieces": np.array([[start, *pieces, end]], np.int64), "shapes": marked}
+        first, second = self._session.run(None, inputs)
+        return first[0], second[0]
 
 
-class Judge:
-    """A fine-tuned encoder that reads an earlier sentence and a later one together."""
+class Skimmer(_Network):
+    """The quick one, which sees every message and request."""
 
-    def __init__(self, folder: Path) -> None:
-        self._session = open_session((folder / "judge.onnx").read_bytes())
-        self._tokenizer = Tokenizer(folder / "judge_pieces.json")
+    def run(self, text: str, own: int = 0) -> Skim | None:
+        """The text before the offset `own` is of earlier turns. None if it has no tokens."""
+        tokens, shapes = self._tokens(text, own)
+        passes = self._windows(tokens.pieces, shapes)
+        return Skim(tokens, *map(np.concatenate, zip(*passes, strict=True))) if passes else None
+
+
+class Reader(_Network):
+    """The careful one, which tags what the skimmer lets through, and judges pairs."""
+
+    def run(self, text: str, own: int, stretches: Sequence[tuple[int, int]]) -> Output | None:
+        """It sees only some stretches of the text, as if they followed each other."""
+        (pieces, spans), shapes = self._tokens(text, own)
+        kept = [n for n, (at, _) in enumerate(spans) if any(a <= at < b for a, b in stretches)]
+        tokens = Tokens([pieces[n] for n in kept], [spans[n] for n in kept])
+        passes = self._windows(tokens.pieces, shapes[kept])
+        return Output(tokens, np.concatenate([tags for tags, _ in passes])) if passes else None
 
     def ends(self, earlier: str, later: str) -> float:
         """The probability that the later one shows that the earlier no longer holds."""
         with unforked:
-            pieces = np.array([pairs.pieces_of(self._tokenizer, earlier, later)], np.int64)
-            [[logits]] = self._session.run(None, {"pieces": pieces})
+            _, logits = self._pass(pairs.pieces_of(self._tokenizer, earlier, later)[1:-1], 0)
         return float(softmax(logits)[pairs.VERDICTS.index("ends")])
 
 
 @cache
-def reader() -> Reader:
-    """The shipped reader."""
+def skimmer() -> Skimmer:
+    """The shipped skimmer."""
     with unforked:
-        return Reader(WEIGHTS)
+        return Skimmer("skimmer", (START, END))
 
 
 @cache
-def judge() -> Judge:
-    """The shipped judge. It is loaded when it is first needed, which may be never."""
+def reader() -> Reader:
+    """The shipped reader. It is loaded when it is first needed, which may be never."""
     with unforked:
-        return Judge(WEIGHTS)
+        return Reader("reader", pairs.MARKERS)
 
 
 @cache
@@ -100,6 +123,11 @@ def softmax(logits: Floats) -> Floats:
     raised = np.exp(logits - logits.max(axis=-1, keepdims=True))
     shares: Floats = raised / raised.sum(axis=-1, keepdims=True)
     return shares
+
+
+def sigmoid(logits: Floats) -> Floats:
+    """Each logit's probability."""
+    return np.asarray(0.5 + 0.5 * np.tanh(logits / 2), np.float32)
 
 
 def gist(meaning: Floats, is_date: NDArray[np.bool_]) -> Floats:

@@ -3,9 +3,9 @@
 from everwhen.index.embedding.tokens import Tokenizer
 
 VERDICTS = ("keeps", "ends", "same")
+MARKERS = (1, 2)  # The pieces that open the reader's input, and close each part of it.
 
-_START, _END = 1, 2
-_EARLIER, _LATER = 48, 76  # Tokens.
+_EARLIER, _LATER = 56, 88  # Tokens.
 _AROUND = 320  # Characters.
 
 
@@ -25,5 +25,6 @@ def as_later(message: str, sentence: tuple[int, int]) -> str:
 
 def pieces_of(tokenizer: Tokenizer, earlier: str, later: str) -> list[int]:
     """The network's input."""
-    first, second = tokenizer.pieces(earlier, _EARLIER), tokenizer.pieces(later, _LATER)
-    return [_START, *first, _END, *second, _END]
+    first = tokenizer.tokens(earlier, _EARLIER).pieces
+    start, end = MARKERS
+    return [start, *first, end, *tokenizer.tokens(later, _LATER).pieces, end]

@@ -6,7 +6,7 @@ import numpy as np
 
 from everwhen.index.embedding.encoding import Floats, unit
 from everwhen.reading.model import labels
-from everwhen.reading.model.network import needed_by, reader, softmax
+from everwhen.reading.model.network import needed_by, skimmer, softmax
 from everwhen.reading.statement import TOPICS
 from everwhen.text.english.scanning import lowered
 
@@ -38,7 +38,7 @@ def read_purpose(text: str) -> Purpose | None:
     """None if the request has no tokens."""
     text = text if len(text) <= _LONGEST else f"{text[: _LONGEST // 2]}\n{text[-_LONGEST // 2 :]}"
     # Capitals are hidden, so that they can't change the answer.
-    if (output := reader().run(lowered(text))) is None:
+    if (output := skimmer().run(lowered(text))) is None:
         return None
     likely = softmax(output.logits[:, labels.REQUEST].mean(axis=0))
     kinds = dict(zip(labels.REQUESTS, likely.tolist(), strict=True))

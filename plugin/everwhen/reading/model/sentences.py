@@ -7,10 +7,11 @@ from everwhen.model.times import DAY
 from everwhen.process.cached import cached_property
 from everwhen.reading.message import Message
 from everwhen.reading.model.network import bars
+from everwhen.reading.model.odds import chance
 from everwhen.reading.model.pairs import as_later
 from everwhen.reading.model.tagger import Tagged
 from everwhen.reading.model.tagging import Sentence, Value
-from everwhen.reading.model.values import Values
+from everwhen.reading.model.values import Values, cuts_a_name, measures_of
 from everwhen.reading.statement import Span, Statement, overlap
 from everwhen.text.english.dates.appointments import is_shift, lead_in
 from everwhen.text.english.instructions import orders_in, says_how
@@ -41,7 +42,7 @@ def read_by_model(
     typed = borrowed_spans(message.text[message.own :])
     borrowed = [(start + message.own, end + message.own) for start, end in typed]
     return [
-        statement._replace(gist=gist, sureness=_sureness(statement, sentence))
+        _with_chances(statement, sentence)._replace(gist=gist)
         for sentence, gist in tagged
         if (own := _own_part(sentence, borrowed, len(message.text)))
         for statement in _Sentence(message, own, values).statements()
@@ -62,14 +63,10 @@ def _seconded(sentence: Sentence, proposed: Sequence[Statement]) -> Sentence:
     return sentence._replace(values=list(map(settled, sentence.values)))
 
 
-def _bar_for(value: Value) -> float:
-    """One that would take another's place has half the room for error."""
-    bar = bars()["value"]
-    return (1 + bar) / 2 if value.predicate in ONE_VALUE and not value.ends else bar
-
-
-def _sureness(statement: Statement, sentence: Sentence) -> float:
-    return round(sentence.kinds["request" if statement.kind == "request" else "lasting"], 2)
+def _with_chances(statement: Statement, sentence: Sentence) -> Statement:
+    sureness = sentence.kinds["request" if statement.kind == "request" else "lasting"]
+    importance = sentence.kinds["lasting"] * sentence.kinds["essential"]
+    return statement._replace(sureness=round(sureness, 2), importance=round(importance, 2))
 
 
 def _own_part(sentence: Sentence, borrowed: list[Span], length: int) -> Sentence | None:
@@ -131,7 +128,8 @@ class _Sentence:
         start, end = (place - self._message.own for place in self._span)
         news = as_later(self._message.text[self._message.own :], (start, end))
         bearer = max(found, key=lambda one: (one.kind == "plan", one.op != "add"), default=None)
-        return [one._replace(news=news) if one is bearer else one for one in found]
+        newness = self._sentence.kinds["ends"]
+        return [one._replace(news=news, newness=newness) if one is bearer else one for one in found]
 
     def _facts(self) -> list[Statement]:
         sure = [one for one in self._told if self._is_a_fact(one)]
@@ -151,7 +149,10 @@ class _Sentence:
     def _is_a_fact(self, value: Value) -> bool:
         """A fact holds until it is ended, so what passes by itself stays in the person's words."""
         may_pass = value.predicate in ("health", "diet") and not value.ends
-        return value.sureness >= _bar_for(value) and not (may_pass and "passing" in self._kinds)
+        if (may_pass and "passing" in self._kinds) or cuts_a_name(value, self._message.text):
+            return False
+        measures = measures_of(value, self._sentence, self._message.text, self._message.own)
+        return chance("value", measures) >= bars()["value"]
 
     @cached_property
     def _right_and_wrong(self) -> tuple[str, str]:
@@ -250,8 +251,7 @@ class _Sentence:
         marked = details if is_told else [*details, *(one.span for one in unsure)]
         marked += [one.subject for one in unsure if one.subject and not is_told]
         marked = [one for one in marked if overlap(one, self._span)]
-        place = self._message.clause_around(_around(marked) or self._span, self._span)
-        said = self._message.quotation(place, self._span)
+        said = self._message.quotation(_around(marked) or self._span, self._span)
         is_clear = "unclear" not in self._kinds and len(said.clause.split()) >= _FEWEST_WORDS
         is_clear &= len(said.clause) <= _LONGEST_QUOTATION and not _OF_SOMEBODY.match(said.clause)
         topic, of_topic = self._topic()

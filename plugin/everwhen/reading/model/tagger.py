@@ -1,19 +1,29 @@
-"""Have the reader tag texts, on several cores and through the embedder's cache if there is one."""
+"""Skim texts and tag those that may say something, on several cores and through any cache."""
 
 import json
-from bisect import bisect_left
 from collections.abc import Sequence
 
 import numpy as np
 
-from everwhen.index.embedding.encoding import Floats
 from everwhen.index.embedding.output_cache import OutputCache, text_digest
 from everwhen.process.threads import in_parallel
 from everwhen.reading.message import Message
-from everwhen.reading.model.network import Output, gist, reader, weights_version
-from everwhen.reading.model.tagging import Sentence, Value, tag
+from everwhen.reading.model import labels
+from everwhen.reading.model.blending import blended
+from everwhen.reading.model.network import (
+    Skim,
+    bars,
+    gist,
+    reader,
+    sigmoid,
+    skimmer,
+    weights_version,
+)
+from everwhen.reading.model.tagging import Sentence, Span, Value, sentence_tokens, tag, tokens_in
 
 Tagged = list[tuple[Sentence, bytes]]  # Each with its gist, at one byte a dimension.
+
+_READ_WHOLE, _OPENING = 160, 60  # Characters.
 
 
 def tags(messages: Sequence[Message], cache: OutputCache | None) -> list[Tagged]:
@@ -22,14 +32,10 @@ def tags(messages: Sequence[Message], cache: OutputCache | None) -> list[Tagged]
     blobs = cache.get(list(by_digest)) if cache and messages else {}
     # The longest first, so that all threads end together.
     missing = sorted(by_digest.keys() - blobs.keys(), key=lambda one: -len(by_digest[one].text))
-    outputs = in_parallel(
-        lambda one: reader().run(one.text, one.own), [by_digest[d] for d in missing]
+    found = in_parallel(
+        lambda one: tagged(one.text, one.own, one.is_note), [by_digest[d] for d in missing]
     )
-    made = {
-        digest: _packed(tagged(one.text, one.own, output, one.is_note))
-        for digest, output in zip(missing, outputs, strict=True)
-        for one in [by_digest[digest]]
-    }
+    made = dict(zip(missing, map(_packed, found), strict=True))
     if cache and made:
         cache.put(made)
     blobs |= made
@@ -41,26 +47,47 @@ def evict(messages: Sequence[Message], cache: OutputCache) -> None:
     cache.evict(list(map(_digest, messages)))
 
 
-def tagged(text: str, own: int, output: Output | None, every: bool = False) -> Tagged:
-    """The sentences of the reader's output for a text."""
-    if output is None:
+def tagged(text: str, own: int, every: bool = False) -> Tagged:
+    """The sentences of a text that may say something, or `every` one.
+
+    The reader is slow, so of a long message it sees only the sentences that the skimmer lets
+    through, and the opening, which says what the rest is for.
+    """
+    if (skim := skimmer().run(text, own)) is None:
         return []
-    spans = output.tokens.spans
-    sentences = list(tag(text, own, spans, output.logits, every))
-    is_date = np.zeros(len(spans), bool)
-    for start, end in (v.span for one in sentences for v in one.values if v.predicate == "when"):
-        is_date[bisect_left(spans, (start, 0)) : bisect_left(spans, (end, 0))] = True
-    stretches = (slice(*one.tokens) for one in sentences)
-    gists = (_quantised(gist(output.meaning[one], is_date[one])) for one in stretches)
-    return list(zip(sentences, gists, strict=True))
+    least = 0 if every else bars()["skim"]
+    telling = [span for span, chance in chances_of_telling(text, own, skim) if chance >= least]
+    is_short = len(text) - own <= _READ_WHOLE
+    stretches = [(0, len(text) if is_short else own + _OPENING), *telling]
+    if not telling or (output := reader().run(text, own, stretches)) is None:
+        return []
+    sentences = tag(text, own, output.tokens.spans, blended(text, output, skim), every)
+    seen = (one for one in sentences if is_short or one.span in telling)
+    return [(one, made) for one in seen if (made := _gist(one, skim))]
+
+
+def chances_of_telling(text: str, own: int, skim: Skim) -> list[tuple[Span, float]]:
+    """By the skimmer, that each of a message's sentences says anything."""
+    likeliest = sigmoid(skim.logits[:, labels.KIND][:, : labels.TELLING].max(axis=1))
+    sentences = sentence_tokens(text, skim.tokens.spans)
+    return [(span, float(likeliest[one].max())) for span, one in sentences if span[0] >= own]
 
 
 def _digest(message: Message) -> bytes:
     own = "note" if message.is_note else message.own
-    return text_digest(f"reader {weights_version('reader.onnx')} {own}", message.text)
+    version = f"{weights_version('skimmer.onnx', 'reader.onnx')} {bars()['skim']}"
+    return text_digest(f"reader {version} {own}", message.text)
 
 
-def _quantised(vector: Floats) -> bytes:
+def _gist(sentence: Sentence, skim: Skim) -> bytes:
+    """Empty if the sentence lies beyond the skimmer's last token."""
+    spans = skim.tokens.spans
+    is_date, within = np.zeros(len(spans), bool), tokens_in(sentence.span, spans)
+    for value in sentence.values:
+        is_date[tokens_in(value.span, spans)] |= value.predicate == "when"
+    if within.start >= within.stop:
+        return b""
+    vector = gist(skim.meaning[within], is_date[within])
     return bytes(np.rint(vector / np.abs(vector).max() * 127).astype(np.int8).tobytes())
 
 
@@ -70,12 +97,12 @@ def _packed(found: Tagged) -> bytes:
 
 def _unpacked(blob: bytes) -> Tagged:
     found = []
-    for (span, tokens, kinds, values, clauses), vector in json.loads(blob):
+    for (span, kinds, values, clauses), vector in json.loads(blob):
         values = [
             Value._make((name, (a, b), *rest, whose and tuple(whose)))
             for name, (a, b), *rest, whose in values
         ]
         clauses = {name: list(map(tuple, spans)) for name, spans in clauses.items()}
-        sentence = Sentence(tuple(span), tuple(tokens), kinds, values, clauses)
+        sentence = Sentence(tuple(span), kinds, values, clauses)
         found.append((sentence, bytes.fromhex(vector)))
     return found

@@ -10,13 +10,12 @@ import numpy as np
 from everwhen.index.embedding.encoding import Floats
 from everwhen.reading.model import labels
 from everwhen.reading.model.labels import KINDS, MARKS, VALUES
-from everwhen.reading.model.network import softmax
+from everwhen.reading.model.network import sigmoid, softmax
 from everwhen.text.sentences import split_sentences
 
 Span = tuple[int, int]
 
 _BEGINS, _ENDS, _FIRST = range(3)
-_TELLING = KINDS.index("essential")  # The kinds from here on only describe what is lasting.
 _FAINT = 0.04  # A sentence of which no kind is this likely is not looked at further.
 
 
@@ -35,18 +34,19 @@ class Sentence(NamedTuple):
     """`kinds` are probabilities. `clauses` has the words that carry each kind, where any do."""
 
     span: Span
-    tokens: Span
     kinds: dict[str, float]
     values: list[Value]
     clauses: dict[str, list[Span]]
 
 
+def tokens_in(place: Span, spans: list[Span]) -> slice:
+    """The tokens that begin in a stretch of their text."""
+    return slice(bisect_left(spans, (place[0], 0)), bisect_left(spans, (place[1], 0)))
+
+
 def sentence_tokens(text: str, spans: list[Span]) -> list[tuple[Span, slice]]:
     """Each sentence that has tokens, with those."""
-    found = (
-        ((start, end), slice(bisect_left(spans, (start, 0)), bisect_left(spans, (end, 0))))
-        for start, end in split_sentences(text)
-    )
+    found = ((one, tokens_in(one, spans)) for one in split_sentences(text))
     return [(span, tokens) for span, tokens in found if tokens.start < tokens.stop]
 
 
@@ -59,8 +59,8 @@ def tag(
     """
     before = slice(0, bisect_left(spans, (own, 0)))
     for span, tokens in sentence_tokens(text, spans):
-        kinds = _sigmoid(logits[tokens, labels.KIND].max(axis=0))
-        if span[0] < own or (kinds[:_TELLING].max() < _FAINT and not every):
+        kinds = sigmoid(logits[tokens, labels.KIND].max(axis=0))
+        if span[0] < own or (kinds[: labels.TELLING].max() < _FAINT and not every):
             continue
         likely = dict(zip(KINDS, kinds.round(3).tolist(), strict=True))
         words = _Words(spans, logits, tokens)
@@ -68,7 +68,7 @@ def tag(
         if before.stop and tokens.start == before.stop:
             values += _Words(spans, logits, before).values(likely["lasting"])
         clauses = {name: words.marked(name) for name in MARKS[_FIRST + 1 : -1]}
-        yield Sentence(span, (tokens.start, tokens.stop), likely, values, clauses)
+        yield Sentence(span, likely, values, clauses)
 
 
 class _Words:
@@ -80,7 +80,7 @@ class _Words:
         starts = [bisect_left(spans, span) for span in self._spans]
         sums = np.add.reduceat(logits[: tokens.stop], starts)
         self._logits = sums / np.diff([*starts, tokens.stop])[:, None]
-        self._marks = _sigmoid(self._logits[:, labels.MARK])
+        self._marks = sigmoid(self._logits[:, labels.MARK])
 
     def marked(self, name: str) -> list[Span]:
         # Two instructions with no word between them are told apart by the mark on the second.
@@ -121,7 +121,3 @@ def _runs(keys: list[int]) -> Iterator[slice]:
         if key:
             yield slice(start, end)
         start = end
-
-
-def _sigmoid(logits: Floats) -> Floats:
-    return np.asarray(0.5 + 0.5 * np.tanh(logits / 2), np.float32)

@@ -1,10 +1,12 @@
 """Turn the values that the reader tagged in a message into facts, each about somebody."""
 
+import math
 import re
 from typing import NamedTuple
 
 from everwhen.model.times import to_micros
 from everwhen.reading.message import Message
+from everwhen.reading.model.odds import Measures, log_odds
 from everwhen.reading.model.tagging import Sentence, Value
 from everwhen.reading.statement import Span, Statement
 from everwhen.text.english.statements import people
@@ -13,7 +15,38 @@ from everwhen.text.english.statements.predicates import CHANGING, ONE_VALUE, Op
 from everwhen.text.words import count_terms
 
 _LOOSE_END = re.compile(r" (?:in|of|on|and|with|my|the|a)$")
+_HYPHENED = re.compile(r"\b\w++(?:-\w++)+")
+_MORE_OF_A_NAME = re.compile(r" [A-Z][a-z]+\b(?!['’])")
 _NO_VERB = re.compile(r" (?:got |allergic to )?(?:an? )?")
+
+
+def measures_of(value: Value, sentence: Sentence, text: str, own: int) -> Measures:
+    """What bears on whether a value is right. The text before the offset `own` is earlier turns."""
+    words = text[slice(*value.span)]
+    is_a_name = value.predicate == "relation"
+    _, relation = people.relation_ending_at(text, value.subject[1] if value.subject else 0)
+    people_named = sum(one.predicate == "relation" for one in sentence.values if one != value)
+    return {
+        value.predicate: 1,
+        "sure": log_odds(value.sureness),
+        "lasting": log_odds(sentence.kinds["lasting"]),
+        "passing": sentence.kinds["passing"],
+        "ends": value.ends,
+        "another's": value.subject is not None and not is_a_name,
+        "names others": min(people_named, 2),
+        "known relation": is_a_name and people.is_relation(relation),
+        "one word": " " not in words,
+        "capital": words[:1].isupper(),
+        "sentence length": math.log(sentence.span[1] - sentence.span[0]) - 4,
+        "message length": math.log(len(text) - own) - 4,
+    }
+
+
+def cuts_a_name(value: Value, text: str) -> bool:
+    """Whether it stops within a name, which shows that the reader did not know what that was."""
+    start, end = value.span
+    last = text[start:end].rpartition(" ")[2]
+    return last[:1].isupper() and bool(_MORE_OF_A_NAME.match(text, end))
 
 
 class _Subject(NamedTuple):
@@ -60,13 +93,14 @@ class Values:
         nearest = people.relation_ending_at(self._text, name.span[0] - 1)
         if people.is_relation(nearest[1]) or nearest[1].startswith("grand"):
             start, relation = nearest
-        is_own = self._owner(start) is not False
-        return relation if is_own and count_terms(relation)[0] else ""
+        owner = self._owner(start)
+        is_a_verb = owner is None and relation.endswith(("ing", "ed"))  # As in "married Ola".
+        return relation if owner is not False and not is_a_verb and count_terms(relation)[0] else ""
 
     def _subject(self, value: Value) -> _Subject | None:
         if value.subject is None:
             return _Subject(self._message.speaker)
-        start, end = value.subject
+        start, end = _with_hyphens(self._text, value.subject)
         for name in self._named:
             if name.subject == value.subject or start in range(*name.span):
                 return self._called(name)
@@ -96,3 +130,9 @@ class Values:
 
     def _called(self, name: Value) -> _Subject:
         return _Subject(self._text[slice(*name.span)], self._relation(name))
+
+
+def _with_hyphens(text: str, word: Span) -> Span:
+    """The reader points at one part of "Anne-Marie"."""
+    around = (one.span() for one in _HYPHENED.finditer(text) if one.start() <= word[0] < one.end())
+    return next(around, word)

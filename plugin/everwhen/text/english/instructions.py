@@ -7,7 +7,8 @@ from everwhen.text.words import terms_of
 # Any instruction may have these, so they tell none from another.
 HOW_TO_ANSWER = terms_of(
     "always never stop start keep please now future anymore longer instead back go need want can "
-    "fine ok okay use give make put answer reply respond response write say tell ask thing"
+    "fine ok okay use give make put answer reply respond response write say tell ask thing "
+    "dont ever good rule"
 )
 
 _ANNOUNCING = terms_of("always never please now future new standing permanent rule good ever")

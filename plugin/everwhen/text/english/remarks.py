@@ -3,6 +3,7 @@
 import re
 
 from everwhen.text.english.decisions import announces_decision
+from everwhen.text.words import split_words
 
 ASKS, TELLS_TIME, FIRST_PERSON, HAS_AMOUNT, DECIDES, HEDGES = (1 << bit for bit in range(6))
 INQUIRES, FAILS, SUCCEEDS = (1 << bit for bit in range(6, 9))
@@ -48,6 +49,7 @@ _CONTRAST = re.compile(
     re.I,
 )
 _DIGIT = re.compile(r"\d")
+_NOWADAYS = re.compile(r"\b(?:i|we) (\w+) ([\w.+#-]+) (?:now|nowadays|these days|instead)\b", re.I)
 _SWITCHED = re.compile(
     r"\b(?:(?:switched|migrated)(?: \w+){0,3}? from|replaced) (\S+(?: \S+)?) (?:to|with) (\S+)",
     re.I,
@@ -90,3 +92,11 @@ def switched(sentence: str) -> tuple[str, str]:
     """What was given up and what for, in "we switched from npm to pnpm". Else nothing."""
     found = _SWITCHED.search(sentence)
     return (found[1], found[2]) if found else ("", "")
+
+
+def takes_its_place(later: str, earlier: str) -> bool:
+    """Whether one gives the other's verb a new object: "we use X now", after "always use Y"."""
+    if (found := _NOWADAYS.search(later)) is None:
+        return False
+    words = split_words(earlier)
+    return found[1].lower() in words[:-1] and not set(split_words(found[2])) <= set(words)

@@ -1,36 +1,30 @@
-"""The base model: a small BERT, with the published weights."""
+"""The skimmer's base model: a small BERT, with the published weights."""
 
-from pathlib import Path
+from collections.abc import Callable
 
 import torch
-from huggingface_hub import hf_hub_download
-from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
 
+from everwhen.index.embedding.encoding import Floats, unit
+from everwhen.index.embedding.tokens import END, START, Tokenizer
 from everwhen.reading.model.labels import WINDOW
+from training.fitting import DEVICE
+from training.published import MINILM, Weights, linear_from, norm_from
 
-BASE, REVISION = (
-    "sentence-transformers/all-MiniLM-L6-v2",
-    "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
-)
 SIZE = 384
 
 _LAYERS, _HEADS = 6, 12
 _DROPPED = 0.08
+_EMBEDDED = 48  # Tokens.
 
 
-def base_file(name: str) -> Path:
-    """One of the base model's files."""
-    return Path(hf_hub_download(BASE, name, revision=REVISION))
-
-
-class Encoder(nn.Module):
+class Bert(nn.Module):
     """Its word pieces' vectors stay as published: most occur too seldom to be trained."""
 
     def __init__(self) -> None:
         super().__init__()
-        weights = load_file(base_file("model.safetensors"))
+        weights = MINILM.weights()
         self.pieces = nn.Embedding.from_pretrained(weights["embeddings.word_embeddings.weight"])
         places = weights["embeddings.position_embeddings.weight"][: WINDOW + 2]
         self.places = nn.Buffer(places + weights["embeddings.token_type_embeddings.weight"][0])
@@ -49,8 +43,22 @@ class Encoder(nn.Module):
         return states
 
 
+def embedding() -> Callable[[list[str]], Floats]:
+    """A function that gives the base model's unit vector for each of some texts."""
+    bert, tokenizer = Bert().to(DEVICE).eval(), Tokenizer(MINILM.file("tokenizer.json"))
+
+    def embed(texts: list[str]) -> Floats:
+        coded = [torch.tensor([START, *tokenizer.pieces(one, _EMBEDDED), END]) for one in texts]
+        pieces = nn.utils.rnn.pad_sequence(coded, batch_first=True).to(DEVICE)
+        with torch.no_grad():
+            sums = (bert(pieces, 0.0, pieces > 0) * (pieces > 0)[..., None]).sum(1)
+        return unit(sums.cpu().numpy())
+
+    return embed
+
+
 class _Layer(nn.Module):
-    def __init__(self, weights: dict[str, Tensor], name: str) -> None:
+    def __init__(self, weights: Weights, name: str) -> None:
         super().__init__()
         attending = (f"{name}.attention.self.{part}" for part in ("query", "key", "value"))
         self.attend = linear_from(weights, *attending)
@@ -78,21 +86,3 @@ class _Layer(nn.Module):
             return values
         kept = torch.rand(len(values), 1, SIZE, device=values.device) > _DROPPED
         return values * (kept / (1 - _DROPPED)).to(values.dtype)
-
-
-def linear_from(weights: dict[str, Tensor], *names: str) -> nn.Linear:
-    """One layer that does the work of these published ones."""
-    parts = {
-        part: torch.cat([weights[f"{name}.{part}"] for name in names])
-        for part in ("weight", "bias")
-    }
-    linear = nn.Linear(*reversed(parts["weight"].shape))
-    linear.load_state_dict(parts)
-    return linear
-
-
-def norm_from(weights: dict[str, Tensor], name: str, least: float = 1e-12) -> nn.LayerNorm:
-    """A layer norm with published weights."""
-    norm = nn.LayerNorm(SIZE, eps=least)
-    norm.load_state_dict({part: weights[f"{name}.LayerNorm.{part}"] for part in ("weight", "bias")})
-    return norm
