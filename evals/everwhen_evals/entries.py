@@ -89,6 +89,8 @@ def _shared_line(line: str) -> Iterator[Entry]:
         text = _MONTH.sub("", dated)
         if (quoted := _QUOTED.fullmatch(text)) is None:
             about, _, value = text.partition(": ")
+            if not value:  # One of the user's people, as in "wife Priya".
+                about, value = f"user {text.split()[0]}", text
             yield Entry("fact", event, about, value, (value,) * bool(mark))
             continue
         is_order = head.endswith(("asked earlier", "has the instruction"))

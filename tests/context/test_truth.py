@@ -28,6 +28,14 @@ def test_the_asked_topic_is_followed_to_its_latest_word_and_health_stays_out(per
     assert "sertraline" not in text
 
 
+def test_a_mark_stands_after_the_clause_that_changed(person):
+    talk(person, day(0), "our CI runs on Jenkins, can you draft an agenda for the retro")
+    [said] = person.statements()
+    person.end(said.id, at=day(5))
+
+    assert "Jenkins (outdated), can you" in person.context("draft the retro agenda").text
+
+
 def test_the_later_word_is_never_the_doubted_one(person):
     talk(person, day(0), "im on the gold plan")
     talk(person, day(9), "downgrade me to silver")

@@ -74,8 +74,10 @@ def test_retracting_equals_never_having_said_it(fresh, steps, data):
 
     memory.retract(retracted.id)
 
+    # Its message stays, and so still parts a later "she" from the turns before it.
     rest = [
-        s for s, event in zip(steps, events, strict=True) if event.citation not in retracted.sources
+        step._replace(what="How do tides work?") if event.citation in retracted.sources else step
+        for step, event in zip(steps, events, strict=True)
     ]
     assert account(memory) == account(told(fresh(), rest))
 

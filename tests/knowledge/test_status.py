@@ -143,7 +143,7 @@ def test_a_pin_holds_and_the_users_words_are_shown_as_theirs(request, reader):
     assert [(one.value, one.pinned, one.status) for one in memory.history()] == [
         ("ana@firm.example", True, "current")
     ]
-    assert 'user said "My email is ana@home.example"' in memory.context().text
+    assert 'Other: "My email is ana@home.example"' in memory.context().text
     assert [one.kind for one in memory.statements()] == ["fact", "quotation"]
 
 

@@ -121,7 +121,7 @@ def test_a_look_alike_gives_no_fact(person, said, predicate):
         (
             "my boyfriend Tom got me a grinder, I love coffee",
             "Tom and I broke up",
-            "boyfriend: Tom",
+            "boyfriend Tom",
             "likes: coffee",
         ),
         (
@@ -153,6 +153,44 @@ def test_reading_does_not_depend_on_the_embedder(tmp_path, embedder, model):
 
     assert len(read[0]) == 3
     assert read[0] == read[1] == read[2]
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later", "has_ended"),
+    [
+        ("Our services all target Python 3.10.", "Everything's on Python 3.13 now.", True),
+        ("Invoice INV-1041 is still unpaid.", "Invoice INV-1042 has been paid now.", False),
+        ("I have eczema.", "I have asthma now too.", False),
+        ("I play chess.", "I play padel now as well.", False),
+    ],
+)
+def test_a_new_setting_ends_the_old_and_one_more_thing_ends_nothing(
+    person, earlier, later, has_ended
+):
+    event = person.add(earlier, session="first", at=day(0))
+    person.add(later, session="second", at=day(20))
+
+    [hit] = [one for one in person.recall(earlier) if one.id == event.id]
+
+    assert hit.outdated == has_ended
+
+
+def test_a_plan_whose_day_is_written_short_can_be_moved(person):
+    talk(person, day(0), "dentist booked for fri 14 march")
+    talk(person, day(2), "dentist moved to mon 24 march")
+
+    assert [plan.when.day for plan in person.upcoming(now=day(3))] == [24]
+
+
+def test_a_remark_is_in_the_standing_part_only_while_little_else_is_known(person):
+    talk(person, day(0), "I own a Vespa")
+    assert "Vespa" in person.context("hey", profile=True).standing
+
+    for food in ("kiwi", "peanuts", "sesame", "eggs", "shellfish", "latex"):
+        talk(person, day(1), f"I'm allergic to {food}")
+
+    assert "Vespa" not in person.context("hey", profile=True).standing
+    assert "Vespa" in person.context().text
 
 
 def test_the_weights_match_their_checksums_and_stay_small():

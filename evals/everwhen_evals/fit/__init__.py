@@ -24,7 +24,7 @@ from everwhen_evals.workers import in_order
 
 # Their weights keep a promise, such as that an identifier outranks similarity.
 _RULES = frozenset("identifier related graph restates decision asked_before supersedes".split())
-_EVERY = 5  # Of the haystacks, so that they don't outweigh the lives. The file is sorted by kind.
+_EVERY = 3  # Of the haystacks, so that they don't outweigh the lives. The file is sorted by kind.
 _METRICS = (("session", "hit@1"), ("session", "all@5"), ("turn", "recall@10"))
 
 DataSets = Mapping[str, Sequence[Asked]]
@@ -65,7 +65,7 @@ def command(
 
 
 def _context(paths: Mapping[str, Path], limit: int | None, jobs: int) -> tuple[dict[str, Any], int]:
-    lives = read_lives("dev")[:limit]
+    lives = [*read_lives("dev"), *read_lives("fit")][:limit]
     cases = islice(select(formats.read(paths["longmemeval"]), "dev", limit), 0, None, _EVERY)
     found = list(of_contexts.of_new_users(limit))
     histories: Iterator[Case | Life] = chain(lives, cases)

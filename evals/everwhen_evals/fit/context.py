@@ -27,7 +27,8 @@ def examples(numbered: tuple[int, Case | Life]) -> list[Example]:
                     turns = turns or remember(memory, told.sessions)
                 memory.flush()
                 if isinstance(told, Life):
-                    found += gate.of_life(memory, profile, told, number)
+                    if told.name.startswith("dev"):  # More would outweigh the haystacks.
+                        found += gate.of_life(memory, profile, told, number)
                     found += needs.of_life(memory, profile, told)
                 else:
                     found += gate.of_haystack(memory, profile, told, number)

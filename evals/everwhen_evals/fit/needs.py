@@ -16,6 +16,7 @@ from everwhen_evals.fit.logistic import fit_logistic
 _PROFILES = ("words", "tokens")
 
 _KINDS = ("recall", "advice", "list", "profile")
+_A_HAYSTACK = 7  # What its one question counts for, beside a life's dozen or more.
 _SHARED, _OWN = 1.0, 12.0  # Penalties: each kind of request keeps near to what all have in common.
 
 
@@ -26,6 +27,7 @@ class Weighed(NamedTuple):
     kind: str
     is_needed: bool
     measures: Mapping[str, float]
+    share: float = 1
 
 
 def of_life(memory: Memory, profile: str, life: Life) -> Iterator[Weighed]:
@@ -46,7 +48,8 @@ def of_haystack(
     def is_evidence(event: Event, _: str) -> bool:
         return turns[event.id] in question.evidence_turns
 
-    yield from _ask(memory, profile, question.text, question.now, events, is_evidence)
+    for one in _ask(memory, profile, question.text, question.now, events, is_evidence):
+        yield one._replace(share=_A_HAYSTACK)
 
 
 def fit(weighed: Sequence[Weighed]) -> dict[str, dict[str, float]]:
@@ -58,8 +61,9 @@ def fit(weighed: Sequence[Weighed]) -> dict[str, dict[str, float]]:
         x = np.array([[*(one.measures.get(name, 0) for name in names[:-1]), 1] for one in ours])
         by_kind = [x * np.array([[one.kind == kind] for one in ours]) for kind in _KINDS]
         y = np.array([one.is_needed for one in ours], float)
+        shares = np.array([one.share for one in ours], float)
         penalties = np.repeat([_SHARED, *[_OWN] * len(_KINDS)], len(names))
-        weights = fit_logistic(np.hstack([x, *by_kind]), y, np.ones(len(y)), penalties)
+        weights = fit_logistic(np.hstack([x, *by_kind]), y, shares, penalties)
         shared, *own = weights.reshape(-1, len(names))
         for kind, more in zip(_KINDS, own, strict=True):
             rounded = (shared + more).round(2).tolist()

@@ -62,13 +62,12 @@ def companions(search: Search, row: int) -> list[int]:
     return [one for one in needed if search.view.visible[one] and not _is_rival(search, one)]
 
 
-def told(view: View, number: int, is_brief: bool = False) -> Candidate:
+def told(view: View, number: int) -> Candidate:
     """A statement's own words, with what came of it and any question that it answers."""
     parts: dict[int, str] = {}
     for one in (number, *sequels(view, number)):
         if view.visible[row := int(view.messages[one])]:
-            said = view.account[one]
-            parts.setdefault(row, said.clause if is_brief and one == number else said.text)
+            parts.setdefault(row, view.account[one].text)
     row = int(view.messages[number])
     asked = _question_before(view, row) if view.index.records[row].length <= _BARE else []
     rows = [*parts, *(one for one in asked if view.visible[one])]

@@ -27,7 +27,7 @@ _OTHER_PART = 0.6
 _MOST_ERRORS = 2
 # A turn that settles the subject may resemble the question far less than idle talk of it does.
 _SETTLES = 0.75 * RULE_WEIGHTS["decision"]
-_SOME_WORDS, _SOME_MEANING = 0.15, 0.25
+_SOME_WORDS, SOME_MEANING = 0.15, 0.25
 
 
 class Matches:
@@ -150,7 +150,7 @@ def _above_noise(ranking: Ranking, scored: list[Scored]) -> list[Scored]:
         tied |= (e.coverage.max(axis=0, initial=0) > _SOME_WORDS) & is_open
     elif scored:
         cosine = np.maximum(e.cosine[OWN], e.cosine[BEFORE] * asked_before)
-        tied |= cosine >= min(_SOME_MEANING, 0.7 * cosine.max())
+        tied |= cosine >= min(SOME_MEANING, 0.7 * cosine.max())
     return [
         one
         for one, is_tied in zip(scored, tied, strict=True)

@@ -195,6 +195,7 @@ class Needs:
             "words": 3 * of_statements(self._words),
             "sure": of_statements(keys.sureness) / 100,
             "essential": of_statements(keys.is_essential),
+            "important": np.sqrt(of_statements(keys.importance) / 100),
             "fact": of_statements(keys.gives_value),
             "news": of_statements(keys.is_news),
             "changed": np.isin(rows, self._view.messages[self._view.status == OUTDATED]),

@@ -41,6 +41,9 @@ _WORTH = dict.fromkeys(TOPICS, (78, 4)) | {
 _PINNED = 1000
 _LESS_IF_QUOTED, _LESS_IF_A_DETAIL, _LESS_IF_NOT_ESSENTIAL = 10, 16, 34
 _IN_EVERY_PROMPT = 40  # The least worth for that.
+# While so few statements are known, each says much. Delicate ones are still not volunteered.
+_FEW = 6
+_DELICATE = [TOPICS.index(topic) for topic in ("health", "money", "people")]
 # Where somebody works comes before their health, and their office hours after it.
 _HAVE_DETAILS = [TOPICS.index(topic) for topic in ("identity", "home", "work")]
 _OWN_FIRST = [TOPICS.index(topic) for topic in ("health", "diet")]
@@ -130,12 +133,15 @@ def entries(shelf: Shelf, numbers: Iterable[int]) -> dict[int, list[Piece]]:
 
 
 def _worth(view: View, is_own: bool, now: datetime, most: int, is_standing: bool) -> dict[int, int]:
-    keys, is_fact = view.account.keys, _facts(view, is_own)
-    is_quoted = _quotations(view)
-    if is_standing:  # A remark, or an acquaintance's affair, is seldom worth a place.
-        is_quoted &= (keys.is_essential > 0) | (keys.is_noted > 0) | is_overruled(view)
-        is_fact &= (keys.is_essential + keys.is_noted > 0) | (keys.subject == keys.speaker)
-    numbers = np.flatnonzero((is_fact | is_quoted) & is_welcome(view, now))
+    keys, is_fact, is_quoted = view.account.keys, _facts(view, is_own), _quotations(view)
+    is_listed = (is_fact | is_quoted) & is_welcome(view, now)
+    is_wanted = keys.is_essential + keys.is_noted > 0
+    if np.count_nonzero(is_listed) <= _FEW:
+        is_wanted |= ~np.isin(keys.topic, _DELICATE)
+    if is_standing:  # A remark, a possession or an acquaintance's affair is seldom worth a place.
+        is_a_trait = is_fact & (keys.subject == keys.speaker) & (keys.predicate != hashed("owns"))
+        is_listed &= is_wanted | is_a_trait | is_overruled(view)
+    numbers = np.flatnonzero(is_listed)
     # Each sort of statement, the newest first.
     is_detail = np.isin(keys.topic, _HAVE_DETAILS) & ~np.isin(keys.predicate, _MAIN_PREDICATES)
     # The person's own health goes before their people's, though not before their allergies.
@@ -149,9 +155,8 @@ def _worth(view: View, is_own: bool, now: datetime, most: int, is_standing: bool
     worth -= _LESS_IF_NOT_ESSENTIAL * (keys.is_essential[numbers] == 0)
     worth -= _LESS_IF_A_DETAIL * is_detail[numbers]
     worth += _PINNED * keys.pinned[numbers]
-    is_guess = (keys.is_essential + keys.is_noted)[numbers] == 0
     best = np.argsort(-worth, kind="stable")
-    best = best[~(is_guess & (worth < _IN_EVERY_PROMPT) & is_standing)[best]][:most]
+    best = best[(is_wanted[numbers] | (worth >= _IN_EVERY_PROMPT) | (not is_standing))[best]][:most]
     return {
         number: value
         for value, number in zip(worth[best].tolist(), numbers[best].tolist(), strict=True)
@@ -229,8 +234,11 @@ def _words(said: Statement, piece: Piece, relations: dict[str, str]) -> str:
     if said.kind == "instruction":
         return f'"{said.value}"'
     if piece.hit.kind != "fact" or said.origin == "assistant":
-        who = "" if said.origin == "assistant" else f"{said.speaker} said "
+        needs_no_name = said.origin == "assistant" or said.speaker == "user"
+        who = "" if needs_no_name else f"{said.speaker} said "
         return f'{who}"{said.clause}"{month}'
+    if said.names and said.subject == "user" and said.origin != "application":
+        return f"{said.names.replace('_', ' ')} {said.value}"
     relation = relations.get(name_key(said.subject))
     whose = said.subject + (f" ({relation})" if relation and said.subject[-1] != ")" else "")
     is_timeless = said.predicate == "name" or said.names
