@@ -30,7 +30,7 @@ SHARES: Mapping[Kind, Mapping[Source, float]] = {
     "briefing": {"pinned": 1, "profile": 1},
     "recap": {"pinned": 1, "recap": 1},
     "profile": {"pinned": 1, "plans": 0.3, "needs": 1, "profile": 1, "best": 0, "matches": 0},
-    "list": {**_FIRST, "needs": 1, "matches": 0, **_LAST},
+    "list": {**_FIRST, "matches": 0.15, "needs": 1, **_LAST},
     "advice": {**_FIRST, "needs": 0.7, "matches": 0.3, **_LAST},
     "recall": {**_FIRST, "matches": 0.4, "needs": 1, **_LAST},
 }

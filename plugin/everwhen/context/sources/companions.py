@@ -75,9 +75,9 @@ def told(view: View, number: int) -> Candidate:
 
 
 def sequels(view: View, number: int) -> list[int]:
-    """The last word on a statement, and the last sentence that only bears on it."""
+    """The last word on a statement, and the last two sentences that only bear on it."""
     later = view.last_words(number) if view.status[number] != CURRENT else []
-    return [*later, *view.later(number, LinkKind.BEARS_ON)[-1:]]
+    return [*later, *view.later(number, LinkKind.BEARS_ON)[-2:]]
 
 
 def _question_before(view: View, row: int) -> list[int]:
