@@ -52,7 +52,7 @@ def fit_verdicts() -> None:
     bars = {"worth judging": round(least, 3)}
     bars["bears on"] = lowest_bar("bears on", [guess for _, guess in guesses], _TO_SHOW, 0.1)
     for name, precision in _TO_END.items():
-        bars[name] = lowest_bar(name, [g for one, g in guesses if one.bar == name], precision)
+        bars[name] = lowest_bar(name, [g for one, g in guesses if one.bar == name], precision, 0.1)
     write_bars(bars)
 
 

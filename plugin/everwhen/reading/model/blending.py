@@ -8,6 +8,7 @@ from everwhen.reading.model.network import Output, Skim
 from everwhen.reading.model.tagging import sentence_tokens, tokens_in
 
 _OF_WORDS = slice(labels.VALUE.start, labels.MARK.stop)
+_REQUEST = labels.KINDS.index("request")  # To miss one costs more, so either may see it.
 
 
 def blended(text: str, output: Output, skim: Skim) -> Floats:
@@ -21,5 +22,7 @@ def blended(text: str, output: Output, skim: Skim) -> Floats:
     for sentence, ours in sentence_tokens(text, spans):
         if len(theirs := skim.logits[tokens_in(sentence, skim.tokens.spans), labels.KIND]):
             both = (logits[ours, labels.KIND].max(axis=0), theirs.max(axis=0))
-            logits[ours, labels.KIND] = np.mean(both, axis=0)
+            kinds = np.mean(both, axis=0)
+            kinds[_REQUEST] = np.max(both, axis=0)[_REQUEST]
+            logits[ours, labels.KIND] = kinds
     return logits

@@ -20,6 +20,8 @@ from everwhen.reading.model.network import (
     weights_version,
 )
 from everwhen.reading.model.tagging import Sentence, Span, Value, sentence_tokens, tag, tokens_in
+from everwhen.reading.statement import READING_VERSION
+from everwhen.text.english.privacy import has_words_of_a_request
 
 Tagged = list[tuple[Sentence, bytes]]  # Each with its gist, at one byte a dimension.
 
@@ -56,7 +58,11 @@ def tagged(text: str, own: int, every: bool = False) -> Tagged:
     if (skim := skimmer().run(text, own)) is None:
         return []
     least = 0 if every else bars()["skim"]
-    telling = [span for span, chance in chances_of_telling(text, own, skim) if chance >= least]
+    telling = [
+        span
+        for span, chance in chances_of_telling(text, own, skim)
+        if chance >= least or has_words_of_a_request(text[slice(*span)])
+    ]
     is_short = len(text) - own <= _READ_WHOLE
     stretches = [(0, len(text) if is_short else own + _OPENING), *telling]
     if not telling or (output := reader().run(text, own, stretches)) is None:
@@ -76,7 +82,7 @@ def chances_of_telling(text: str, own: int, skim: Skim) -> list[tuple[Span, floa
 def _digest(message: Message) -> bytes:
     own = "note" if message.is_note else message.own
     version = f"{weights_version('skimmer.onnx', 'reader.onnx')} {bars()['skim']}"
-    return text_digest(f"reader {version} {own}", message.text)
+    return text_digest(f"reader {READING_VERSION} {version} {own}", message.text)
 
 
 def _gist(sentence: Sentence, skim: Skim) -> bytes:
