@@ -175,6 +175,20 @@ def test_a_new_setting_ends_the_old_and_one_more_thing_ends_nothing(
     assert hit.outdated == has_ended
 
 
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("My name is Ana. I live in Porto. I work at Talos.", {"Ana", "Porto", "Talos"}),
+        ("I live in Oslo and I work at Norvik.", {"Oslo", "Norvik"}),
+        ("Translate into French: My name is Ana. I live in Porto.", set()),
+    ],
+)
+def test_a_plain_introduction_is_read_whole(person, text, values):
+    person.add(text)
+
+    assert {fact.value for fact in person.facts()} == values
+
+
 def test_a_plan_whose_day_is_written_short_can_be_moved(person):
     talk(person, day(0), "dentist booked for fri 14 march")
     talk(person, day(2), "dentist moved to mon 24 march")

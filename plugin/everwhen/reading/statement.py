@@ -9,7 +9,7 @@ from everwhen.text.english.statements.predicates import INSTRUCTION, Op
 from everwhen.text.words import predicate_key
 
 # Raise this when the same event would be read into other statements.
-READING_VERSION = 6
+READING_VERSION = 7
 
 Kind = Literal["fact", "instruction", "plan", "quotation", "correction", "request"]
 Span = tuple[int, int]

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from everwhen.model.times import DAY
 from everwhen.process.cached import cached_property
 from everwhen.reading.message import Message
+from everwhen.reading.model.labels import VALUES
 from everwhen.reading.model.network import bars
 from everwhen.reading.model.odds import chance
 from everwhen.reading.model.pairs import as_later
@@ -27,6 +28,7 @@ _MAY_ASK, _BEYOND_DOUBT = 0.08, 0.9
 _A_HINT = 0.04  # A value this likely says what its sentence is about.
 _LONGEST_INSTRUCTION, _LONGEST_QUOTATION = 300, 160
 _FEWEST_WORDS = 2
+_SHORT = 200  # Characters.
 _LIKELIER = 0.5
 _OF_SOMEBODY = re.compile(r"(?:and |but )?(?:s?he|they|his|her)(?:['’]?s)?\b", re.I)
 _PASSING = 120 * DAY  # How long a state that passes by itself is assumed.
@@ -37,7 +39,8 @@ def read_by_model(
     message: Message, tagged: Tagged, proposed: Sequence[Statement]
 ) -> list[Statement]:
     """The statements of a message, from the tags of its own text and what the rules propose."""
-    tagged = [(_seconded(sentence, proposed), gist) for sentence, gist in tagged]
+    told = _introduction(message, proposed)
+    tagged = [(_with_values(_seconded(one, proposed), told), gist) for one, gist in tagged]
     values = Values(message, [sentence for sentence, _ in tagged])
     typed = borrowed_spans(message.text[message.own :])
     borrowed = [(start + message.own, end + message.own) for start, end in typed]
@@ -61,6 +64,27 @@ def _seconded(sentence: Sentence, proposed: Sequence[Statement]) -> Sentence:
         return value._replace(sureness=1.0, subject=None) if is_sure else value
 
     return sentence._replace(values=list(map(settled, sentence.values)))
+
+
+def _introduction(message: Message, proposed: Sequence[Statement]) -> list[Value]:
+    """The values of a short message in which the rules find a name, or several kinds of fact.
+
+    The model takes such plain words for a language exercise, or a line of fiction.
+    """
+    plain = [one for one in proposed if one.predicate in VALUES and one.gives_value]
+    predicates = {one.predicate for one in plain}
+    introduces = "name" in predicates or len(predicates) > 1
+    if not introduces or len(message.text) - message.own > _SHORT:
+        return []
+    return [Value(one.predicate, one.span, 1.0, True, False, None) for one in plain]
+
+
+def _with_values(sentence: Sentence, told: list[Value]) -> Sentence:
+    """With those of some values that stand in it, in the place of what the model saw there."""
+    if not (own := [one for one in told if overlap(one.span, sentence.span)]):
+        return sentence
+    rest = [one for one in sentence.values if not any(overlap(one.span, v.span) for v in own)]
+    return sentence._replace(values=[*rest, *own], kinds=sentence.kinds | {"lasting": 1.0})
 
 
 def _with_chances(statement: Statement, sentence: Sentence) -> Statement:
