@@ -7,6 +7,8 @@ from everwhen.context.packing import Piece
 from everwhen.context.pieces import Shelf
 from everwhen.recall.rank.ranking import Scored
 
+SENTENCES = 220  # The most characters of a message in which no statement was read.
+
 _SHORT = 90  # Characters. A shorter message is always shown whole.
 
 

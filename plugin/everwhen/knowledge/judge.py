@@ -72,7 +72,7 @@ def likeliest(table: StatementTable, news: int, earlier: Ints) -> Iterator[tuple
     earlier = earlier[~is_over & (keys.seq[earlier] != later.seq)]
     scores = nearness(table, news, earlier)
     is_asked = np.zeros(len(earlier), bool)
-    if later.kind == "quotation" and later.predicate:  # The value that it may end is always asked.
+    if later.kind == "quotation" and later.predicate:  # The value that it may end comes first.
         is_asked[np.flatnonzero(_has_value_for(table, news, earlier))[-1:]] = True
     order = np.argsort(-(scores + is_asked), kind="stable")[:_NEAREST]
     best = dict(zip(earlier[order].tolist(), scores[order].tolist(), strict=True))

@@ -9,12 +9,13 @@ from everwhen.process.cached import cached_property
 from everwhen.reading.statement import Span, Statement, overlap
 from everwhen.text.echoes import without_echoes
 from everwhen.text.english.calendar import SHORT_WEEKDAYS
+from everwhen.text.english.scanning import either
 from everwhen.text.english.statements.sincerity import CLAUSE_BREAK
 from everwhen.text.identifiers import find_identifiers
 from everwhen.text.sentences import split_sentences
 
 _SHORT_SENTENCE = 60  # Characters. Part of a sentence can say the opposite, so one is kept whole.
-_DAY = re.compile(rf"(?:{SHORT_WEEKDAYS.replace(' ', '|')}) \d", re.I)  # "fri 19" names no thing.
+_DAY = re.compile(rf"(?:{either(SHORT_WEEKDAYS)}) \d", re.I)  # "fri 19" names no thing.
 _REST = re.compile(r"(?:(?:(?<=[:./@-])|[:./@-])\w+|,\d{3}\b)*")
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from everwhen.context.candidates import Candidate
+from everwhen.context.candidates import SENTENCES, Candidate
 from everwhen.context.sources.companions import companions, told, without_mix_ups
 from everwhen.context.sources.decisions import last_words
 from everwhen.context.sources.matches import SOME_MEANING
@@ -15,7 +15,6 @@ from everwhen.recall.rank.evidence import OWN
 from everwhen.recall.rank.ranking import Ranking, Scored
 
 _NEWS = 2
-_SENTENCES = 220  # Characters.
 
 
 def latest_words(log: EventLog, ranking: Ranking, best: Scored) -> list[Candidate]:
@@ -60,4 +59,4 @@ def _unread_news(ranking: Ranking, since: int) -> list[Candidate]:
     cosines = e.cosine[OWN] * is_later
     if cosines.max(initial=0) < SOME_MEANING:
         return []
-    return [Candidate([Scored(int(e.rows[cosines.argmax()]), 0)], size=_SENTENCES)]
+    return [Candidate([Scored(int(e.rows[cosines.argmax()]), 0)], size=SENTENCES)]

@@ -9,7 +9,7 @@ from datetime import datetime
 
 import numpy as np
 
-from everwhen.context.candidates import Candidate
+from everwhen.context.candidates import SENTENCES, Candidate
 from everwhen.context.intent import Intent
 from everwhen.context.sources.companions import companions, told, without_mix_ups
 from everwhen.context.weights import fitted_weights
@@ -26,7 +26,6 @@ from everwhen.recall.rank.ranking import Ranking, Scored
 from everwhen.text.english.remarks import ASKS
 
 _NEAREST = 120  # Statements that are measured, beside the ranked messages.
-_SENTENCES = 220  # The most characters of a message in which no statement was read.
 _A_TERM, _A_LINE = 11, 50  # Characters: for each term, and for a citation, date and speaker.
 _USUAL_SIZE, _LOWEST_GAP = 200, 12
 _GROUPS = {
@@ -104,7 +103,7 @@ class Needs:
         if number != _NO_STATEMENT:
             return told(self._view, number)
         rows = [row, *companions(self._search, row)]
-        size = None if self._odds[place] >= np.log(_LEAST_FOR_ALL_OF_IT) else _SENTENCES
+        size = None if self._odds[place] >= np.log(_LEAST_FOR_ALL_OF_IT) else SENTENCES
         return Candidate([Scored(one, 0) for one in rows], size=size)
 
     def _statements(self) -> list[int]:
@@ -138,7 +137,7 @@ class Needs:
     def _sizes(self) -> Floats:
         """About how many characters each would take."""
         view = self._view
-        sizes = np.minimum(view.index.length.values[self._rows] * _A_TERM, _SENTENCES)
+        sizes = np.minimum(view.index.length.values[self._rows] * _A_TERM, SENTENCES)
         for place in np.flatnonzero(self._numbers != _NO_STATEMENT).tolist():
             sizes[place] = len(view.known.table[int(self._numbers[place])].text)
         return np.asarray(sizes, np.float32)

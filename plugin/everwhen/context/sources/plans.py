@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 import numpy as np
 
-from everwhen.context.candidates import Candidate, as_pieces
+from everwhen.context.candidates import SENTENCES, Candidate, as_pieces
 from everwhen.context.packing import Piece
 from everwhen.context.pieces import Shelf
 from everwhen.context.rendering import MARKS, PLAN, Entry, as_phrase
@@ -23,7 +23,7 @@ from everwhen.text.words import terms_of
 
 _LATELY = 30 * DAY
 _DAYS_AHEAD, _LONGEST_STAY = 4, timedelta(7)
-_LONGEST_TEXT, _SENTENCES = 480, 220  # Characters.
+_LONGEST_TEXT = 480  # Characters.
 
 
 def asked_plans(shelf: Shelf, search: Search, now: datetime, most: int) -> list[list[Piece]]:
@@ -42,7 +42,7 @@ def asked_plans(shelf: Shelf, search: Search, now: datetime, most: int) -> list[
     changes = _changes(view, to_micros(now), [one.number for one in plans])[: most // 4]
     changed = as_pieces(shelf, [told(view, number) for number in changes])
     dated = _naming_days_to_come(view, to_micros(now), periods)[: most // 2]
-    unread = as_pieces(shelf, [Candidate([Scored(row, 0)], size=_SENTENCES) for row in dated])
+    unread = as_pieces(shelf, [Candidate([Scored(row, 0)], size=SENTENCES) for row in dated])
     return [*plan_pieces(shelf, plans), *changed, *unread]
 
 
